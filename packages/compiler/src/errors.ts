@@ -1,0 +1,46 @@
+/** gRPC's canonical status names, in the order of their numbers. */
+export const statusNames = [
+  "Ok",
+  "Cancelled",
+  "Unknown",
+  "InvalidArgument",
+  "DeadlineExceeded",
+  "NotFound",
+  "AlreadyExists",
+  "PermissionDenied",
+  "ResourceExhausted",
+  "FailedPrecondition",
+  "Aborted",
+  "OutOfRange",
+  "Unimplemented",
+  "Internal",
+  "Unavailable",
+  "DataLoss",
+  "Unauthenticated",
+] as const;
+
+export type ErrorCode = Exclude<(typeof statusNames)[number], "Ok">;
+
+/** Every failure that Tenspool reports. */
+export class TenspoolError extends Error {
+  override readonly name = "TenspoolError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, detail: string) {
+    super(`${code}: ${detail}`);
+    this.code = code;
+  }
+}
+
+export function invalidArgument(op: string, detail: string): TenspoolError {
+  return new TenspoolError("InvalidArgument", `${op}: ${detail}`);
+}
+
+/** Names a value of unknown type in a message, briefly and without running any of its code. */
+export function describeValue(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
+  if (typeof value === "bigint") return `${value}n`;
+  if (typeof value === "function") return "a function";
+  if (Array.isArray(value)) return "an array";
+  return typeof value === "object" && value !== null ? "an object" : String(value);
+}

@@ -1,0 +1,89 @@
+import type { Combiner, ScalarFunction } from "../ops/formula.ts";
+import type { DType } from "../types/dtype.ts";
+import type { Scalar } from "../types/scalar.ts";
+
+/** Memory that a program names; the planner gives it a place. Identity matters. */
+export interface Buffer {
+  readonly dtype: DType;
+  /** In elements. */
+  readonly size: number;
+  /** Whether its start is known to be a multiple of 16 bytes. */
+  readonly aligned: boolean;
+  /** Whether it is a variable, which may be stored to only while the device holds no fault. */
+  readonly variable: boolean;
+}
+
+/** Where each point of a kernel's domain lies in a buffer. In elements; strides may be zero or negative. */
+export interface Access {
+  readonly buffer: Buffer;
+  readonly offset: number;
+  readonly strides: readonly number[];
+}
+
+/** An access moved by `clamp(index, 0, size - 1) * stride`, where the int64 index is the first operand. */
+export interface Indirection {
+  readonly size: number;
+  readonly stride: number;
+}
+
+export type Action =
+  | { readonly kind: "constant"; readonly value: Scalar }
+  /** A JavaScript number given at each run. */
+  | { readonly kind: "argument"; readonly position: number }
+  /** The int64 `offset + sum(coordinate * stride)`. */
+  | { readonly kind: "index"; readonly offset: number; readonly strides: readonly number[] }
+  | { readonly kind: "load"; readonly access: Access }
+  | { readonly kind: "gather"; readonly access: Access; readonly along: Indirection }
+  | { readonly kind: "apply"; readonly formula: ScalarFunction }
+  /** Combines the operand over the reduced dims, starting from `identity`. */
+  | { readonly kind: "reduce"; readonly combiner: Combiner; readonly identity: Scalar }
+  /** Yields its int64 second operand, and reports it as fault number `fault` where the first is false. */
+  | { readonly kind: "check"; readonly fault: number }
+  | { readonly kind: "store"; readonly access: Access }
+  /** Adds the second operand to memory. Points may collide. */
+  | { readonly kind: "scatter"; readonly access: Access; readonly along: Indirection };
+
+/** A value is the same everywhere, the same along the reduced dims, or neither. */
+export type Level = "uniform" | "row" | "element";
+
+export type Instruction = Action & {
+  readonly dtype: DType;
+  /** Earlier instructions of the same kernel. */
+  readonly operands: readonly Instruction[];
+  /** Without reduced dims nothing is of level "row". Stores and checks are never "uniform". */
+  readonly level: Level;
+};
+
+export interface Dimension {
+  readonly size: number;
+  readonly reduced: boolean;
+}
+
+/**
+ * `c[...batch, m, n] = a[...batch, m, k] @ b[...batch, k, n]` in a float dtype, with no size 0. `c` is
+ * row-major. `a` and `b` are what BLAS takes: of their last two strides one is 1, and the other is at least
+ * the size of that one's axis.
+ */
+export interface Product {
+  readonly batch: readonly number[];
+  readonly m: number;
+  readonly n: number;
+  readonly k: number;
+  readonly a: Access;
+  readonly b: Access;
+  readonly c: Access;
+}
+
+/**
+ * One fused loop nest. A kernel may load and store one buffer, but only at the same point, loading first.
+ */
+export interface Kernel {
+  /** At least one; outermost first; never of size 0. Neighbours that every access can merge are merged. */
+  readonly dims: readonly Dimension[];
+  readonly body: readonly Instruction[];
+  /**
+   * Computed before the body, which may be empty and is then an epilogue: it has no reduced dims, its points
+   * are those of `c` in order, some trailing dims multiply to `n`, and it may overwrite `c`.
+   */
+  readonly product?: Product;
+}

@@ -1,0 +1,62 @@
+import { type DType, type DTypeKind, dtypes, isFloat } from "../types/dtype.ts";
+import { ranges } from "../types/scalar.ts";
+
+/**
+ * C++ for one element: an expression, or statements that end in `return`. The operands are `a`, `b` and
+ * `c`, and `T` is the type of the last. A bool is an unsigned char that holds 0 or 1.
+ *
+ * Each back end supplies `select(condition, x, y)` and, for floats, `isNan`, `abs`, `sqrt`, `floor`, `exp`,
+ * `log`, `log1p`, `tanh`, `sin`, `cos` and `pow`. A formula from floats to a float also runs on SIMD lanes,
+ * so it has no branches, spells constants `T(1)`, and joins conditions with `&` and `|`.
+ */
+export type Formula = string;
+
+/** A formula per kind of dtype; "integer" serves signed and unsigned. */
+export type Formulas = Partial<Record<DTypeKind | "integer", Formula>>;
+
+/** A formula at fixed dtypes: what code generators see. */
+export interface ScalarFunction {
+  /** Unique, and a valid C identifier. */
+  readonly name: string;
+  readonly operands: readonly DType[];
+  readonly result: DType;
+  /** Statements. */
+  readonly body: string;
+}
+
+/** A function of two values that may be applied in any order. */
+export type Combiner = ScalarFunction;
+
+export function formulaFor(formulas: Formulas, dtype: DType): Formula | undefined {
+  const { kind } = dtypes[dtype];
+  return formulas[kind] ?? (kind === "signed" || kind === "unsigned" ? formulas.integer : undefined);
+}
+
+export function scalarFunction(
+  op: string,
+  operands: readonly DType[],
+  result: DType,
+  formula: Formula,
+): ScalarFunction {
+  const body = /\breturn\b/.test(formula) ? formula : `return ${formula};`;
+  return { name: `${op}_${operands.at(-1)}`, operands, result, body };
+}
+
+/** Floats become integers by truncating and saturating, NaN as 0, so that all devices agree. */
+export function conversion(from: DType, to: DType): ScalarFunction {
+  const cType = dtypes[to].cType;
+  let formula = to === "bool" ? "a != 0" : `(${cType})a`;
+  if (isFloat(from) && !isFloat(to) && to !== "bool") {
+    const [least, greatest] = ranges[to].map(BigInt);
+    const top = `(${cType})${greatest}ULL`;
+    const bottom = least === 0n ? `(${cType})0` : `(${cType})(-${top} - 1)`;
+    formula = `a != a ? (${cType})0 : a >= T(${greatest + 1n}.0) ? ${top} : a <= T(${least}.0) ? ${bottom} : (${cType})a`;
+  }
+  return scalarFunction(`to_${to}`, [from], to, formula);
+}
+
+/** The parameter list and body of a C++ function whose operands have the given types. */
+export function defineInCxx(formula: ScalarFunction, types: readonly string[]): string {
+  const parameters = types.map((type, position) => `[[maybe_unused]] ${type} ${"abc"[position]}`);
+  return `(${parameters.join(", ")}) { using T [[maybe_unused]] = ${types.at(-1)}; ${formula.body} }`;
+}
