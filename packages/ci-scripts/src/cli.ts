@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { ExitCode, TenspoolCiError } from "./errors.ts";
+
+const program = new Command("tenspool-ci")
+  .description(manifest.description)
+  .version(manifest.version)
+  .showHelpAfterError("Add --help to see the usage.")
+  .exitOverride();
+
+// A command's file only declares its options, and its action loads the work with `await import()`,
+// so that no command pays for another's start-up.
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? ExitCode.ok : ExitCode.badInput;
+  } else if (error instanceof TenspoolCiError) {
+    console.error(`error: ${error.message}`);
+    process.exitCode = error.exitCode;
+  } else {
+    throw error;
+  }
+}

@@ -1,0 +1,1 @@
+export { CheckError, ExitCode, InputError, TenspoolCiError } from "./errors.ts";
