@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { registerTargets } from "./commands/targets.ts";
 import { ExitCode, TenspoolCiError } from "./errors.ts";
 
 const program = new Command("tenspool-ci")
@@ -11,6 +12,7 @@ const program = new Command("tenspool-ci")
 
 // A command's file only declares its options, and its action loads the work with `await import()`,
 // so that no command pays for another's start-up.
+registerTargets(program);
 
 try {
   await program.parseAsync();

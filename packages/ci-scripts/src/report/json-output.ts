@@ -1,0 +1,18 @@
+import { TenspoolCiError } from "../errors.ts";
+
+export function printJson(document: unknown): void {
+  console.log(JSON.stringify(document, null, 2));
+}
+
+/** Runs a command's work. Under `--json` a failure still leaves one document on standard output. */
+export async function withJsonErrors(json: boolean | undefined, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (json && error instanceof TenspoolCiError) {
+      const { name: _name, exitCode: _exitCode, ...details } = error;
+      printJson({ error: error.message, ...details });
+    }
+    throw error;
+  }
+}
