@@ -1,7 +1,10 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { registerBuild } from "./commands/build.ts";
+import { registerExec } from "./commands/exec.ts";
 import { registerTargets } from "./commands/targets.ts";
+import { registerToolchain } from "./commands/toolchain.ts";
 import { ExitCode, TenspoolCiError } from "./errors.ts";
 
 const program = new Command("tenspool-ci")
@@ -13,6 +16,9 @@ const program = new Command("tenspool-ci")
 // A command's file only declares its options, and its action loads the work with `await import()`,
 // so that no command pays for another's start-up.
 registerTargets(program);
+registerBuild(program);
+registerExec(program);
+registerToolchain(program);
 
 try {
   await program.parseAsync();

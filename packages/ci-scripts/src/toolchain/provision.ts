@@ -1,0 +1,66 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { CheckError, InputError } from "../errors.ts";
+import { type Environment, packageName } from "./environment-file.ts";
+import { cacheDirectory, hasMicromamba, micromambaCreate, withCacheLock } from "./micromamba.ts";
+import type { Supervisor } from "./program.ts";
+
+export interface ProvisionedEnvironment extends Environment {
+  readonly prefix: string;
+}
+
+const CONDA_PLATFORMS: Record<string, string> = { "linux-x64": "linux-64", "linux-arm64": "linux-aarch64" };
+
+/** Installs an environment's pins into the user's cache, unless they are there. Safe to call concurrently. */
+export async function provision(
+  environment: Environment,
+  supervisor: Supervisor,
+): Promise<ProvisionedEnvironment> {
+  checkPinned(environment);
+  const prefix = prefixOf(environment);
+  if (!isComplete(prefix)) {
+    const obstacle = provisioningObstacle(environment);
+    if (obstacle) throw new CheckError(`Cannot install the environment "${environment.name}": ${obstacle}.`);
+    await withCacheLock(supervisor, async () => {
+      if (isComplete(prefix)) return;
+      // Packages record their prefix, so they cannot be installed elsewhere and renamed into place.
+      await rm(prefix, { recursive: true, force: true });
+      supervisor.write(await micromambaCreate(prefix, ["--no-deps", ...environment.pins], supervisor));
+      await writeFile(completionMark(prefix), `${environment.pins.join("\n")}\n`);
+    });
+  }
+  return { ...environment, prefix };
+}
+
+/** Why this host cannot provision the environment, if it cannot. */
+export function provisioningObstacle({ platform }: Environment): string | undefined {
+  const host = `${process.platform}-${process.arch}`;
+  if (CONDA_PLATFORMS[host] !== platform) return `it is pinned for ${platform}, and this host is ${host}`;
+  return hasMicromamba() ? undefined : "micromamba is not on the PATH";
+}
+
+function checkPinned({ name, file, packages, packagesWithoutDependencies, pins }: Environment): void {
+  const pinned = new Set(pins.map(packageName));
+  const unpinned = [...packages, ...packagesWithoutDependencies].filter(
+    (spec) => !pinned.has(packageName(spec)),
+  );
+  if (unpinned.length === 0 && pins.length > 0) return;
+  const what = unpinned.join(", ") || "any package";
+  throw new InputError(`${file} has no pin for ${what}. Run \`tenspool-ci toolchain pin ${name}\`.`);
+}
+
+/** Named after the pins, so that checkouts with different pins never disturb each other. */
+function prefixOf({ name, platform, pins }: Environment): string {
+  const hash = createHash("sha256").update([platform, ...pins.toSorted()].join("\n"));
+  return join(cacheDirectory(), "environments", `${name}-${hash.digest("hex").slice(0, 12)}`);
+}
+
+function completionMark(prefix: string): string {
+  return join(prefix, ".tenspool-ci-pins");
+}
+
+function isComplete(prefix: string): boolean {
+  return existsSync(completionMark(prefix));
+}

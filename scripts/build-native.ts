@@ -1,0 +1,45 @@
+// Configures, builds and installs the CMake project in the working directory.
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+
+const INSTALL_PREFIX = fileURLToPath(new URL("../packages/runtime/native", import.meta.url));
+const STAMP = "build/toolchain.txt";
+
+// CMake reads these once, and would go on with the old values after they change.
+const variables = [
+  "TENSPOOL_CI_TOOLCHAIN",
+  "CC",
+  "CXX",
+  "CFLAGS",
+  "CXXFLAGS",
+  "LDFLAGS",
+  ...process.argv.slice(2),
+];
+const stamp = [process.cwd(), ...variables.map((name) => `${name}=${process.env[name] ?? ""}`)].join("\n");
+if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== stamp) {
+  rmSync("build", { recursive: true, force: true });
+  mkdirSync("build");
+  writeFileSync(STAMP, stamp);
+}
+
+const isConfigured = existsSync("build/CMakeCache.txt");
+const hasNinja = !(await execa("ninja", ["--version"], { reject: false })).failed;
+await cmake(
+  "-S",
+  ".",
+  "-B",
+  "build",
+  "-DCMAKE_BUILD_TYPE=Release",
+  ...(hasNinja && !isConfigured ? ["-GNinja"] : []),
+);
+await cmake("--build", "build", "--parallel", String(availableParallelism()));
+await cmake("--install", "build", "--prefix", INSTALL_PREFIX);
+
+async function cmake(...args: string[]): Promise<void> {
+  const result = await execa("cmake", args, { stdio: "inherit", reject: false });
+  if (!result.failed) return;
+  console.error(result.shortMessage);
+  process.exit(1);
+}

@@ -1,0 +1,79 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { escapePath, globSync } from "tinyglobby";
+import { defaultExclude, type TestProjectInlineConfiguration } from "vitest/config";
+import { importsFile } from "./import-graph.ts";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const TEST_FILES = "test/**/*.test.ts";
+const DEVICE_TESTS = "test/device/**/*.test.ts";
+
+/** What every project starts from. Tests compile and install real things, on machines that may be busy. */
+export const SHARED_OPTIONS = {
+  testTimeout: 120_000,
+  hookTimeout: 600_000,
+  // Node itself must load the built runtime, as it does for users.
+  server: { deps: { external: [/\/packages\/runtime\/dist\//] } },
+};
+
+export interface Suites {
+  readonly projects: TestProjectInlineConfiguration[];
+  /** What this toolchain cannot run, and why. */
+  readonly notRun: string[];
+}
+
+/**
+ * One Vitest project for each folder with tests. A folder's vitest.config.ts replaces its project, and a
+ * vitest.<name>.config.ts adds one.
+ */
+export function workspaceSuites(): Suites {
+  const notRun: string[] = [];
+  let folders = find(["packages/*/test", "examples/*/test", "benchmarks/test", "scripts/test"], true).map(
+    dirname,
+  );
+
+  if (process.env.TENSPOOL_CI_PARTS?.split(",").includes("cuda") === false) {
+    folders = folders.filter((folder) => basename(folder) !== "native-cuda");
+    notRun.push("packages/native-cuda (the cuda part was not built)");
+  }
+  const unavailable = process.env.TENSPOOL_CI_TOOLCHAIN?.startsWith("system")
+    ? provisioningTests(folders)
+    : [];
+  notRun.push(...unavailable.map((file) => `${relative(ROOT, file)} (needs a pinned environment)`));
+
+  const exclude = [...defaultExclude, "**/*.release.test.ts", ...unavailable.map(escapePath)];
+  return { projects: folders.flatMap((folder) => projectsOf(folder, exclude)), notRun };
+}
+
+function projectsOf(root: string, exclude: string[]): TestProjectInlineConfiguration[] {
+  const name = basename(root);
+  const projects: TestProjectInlineConfiguration[] = globSync("vitest*.config.ts", { cwd: root }).map(
+    (file) => ({
+      extends: join(root, file),
+      root,
+      test: { ...SHARED_OPTIONS, exclude },
+    }),
+  );
+  if (existsSync(join(root, "vitest.config.ts"))) return projects;
+
+  const own = { ...SHARED_OPTIONS, name, include: [TEST_FILES], exclude };
+  if (name !== "runtime") return [{ root, test: own }, ...projects];
+  return [
+    { root, test: { ...own, exclude: [...exclude, DEVICE_TESTS] } },
+    { root, test: { ...own, name: "cpu", include: [DEVICE_TESTS], env: { TENSPOOL_DEVICE: "cpu:0" } } },
+    ...projects,
+  ];
+}
+
+function provisioningTests(folders: string[]): string[] {
+  const provisioner = join(ROOT, "scripts", "environments.ts");
+  return find(
+    folders.map((folder) => `${escapePath(folder)}/${TEST_FILES}`),
+    false,
+  ).filter((file) => !file.endsWith(".release.test.ts") && importsFile(file, provisioner));
+}
+
+function find(patterns: string[], onlyDirectories: boolean): string[] {
+  return globSync(patterns, { cwd: ROOT, absolute: true, onlyDirectories, expandDirectories: false }).sort();
+}
