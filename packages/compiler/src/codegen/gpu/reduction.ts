@@ -1,0 +1,135 @@
+import type { Instruction, Kernel } from "../../kernel/kernel.ts";
+import { type Pass, splitIntoPhases } from "../../kernel/phases.ts";
+import { reductionShape } from "../../passes/domain.ts";
+import { dtypes } from "../../types/dtype.ts";
+import type { Step } from "../backend.ts";
+import { BodyWriter, definitionsOf } from "./body.ts";
+import { kernelSource, launchStep } from "./launch.ts";
+import { axesOf, indexTypeOf, locate, widthOf } from "./layout.ts";
+import { Parameters } from "./parameters.ts";
+import { maxTeamThreads, type ReductionSchedule, scheduleReduction } from "./reduction-schedule.ts";
+import { splitIntoStages } from "./reduction-stages.ts";
+import { block, type Lines, unrolled } from "./source.ts";
+import type { GpuTraits } from "./traits.ts";
+
+/** Wider words would take more registers and shared memory than they save in loads. */
+const maxWidth = 4;
+
+/** One launch, or two or more where a few long rows would leave most of the card idle. */
+export function reductionSteps(kernel: Kernel, traits: GpuTraits): Step[] {
+  const schedule = scheduleOf(kernel, traits);
+  if (schedule.shares === 1 || splitIntoPhases(kernel, false).passes.length > 1) {
+    return [launchReduction(kernel, 1, traits)];
+  }
+  const [first, second] = splitIntoStages(kernel, schedule.shares);
+  return [launchReduction(first, schedule.shares, traits), ...reductionSteps(second, traits)];
+}
+
+function scheduleOf({ dims, body }: Kernel, traits: GpuTraits): ReductionSchedule & { width: number } {
+  const wanted = widthOf(body, maxWidth);
+  const width = dims[dims.length - 1].size % wanted === 0 ? wanted : 1;
+  return { ...scheduleReduction(reductionShape(dims), width, traits), width };
+}
+
+function launchReduction(kernel: Kernel, shares: number, traits: GpuTraits): Step {
+  const shape = reductionShape(kernel.dims);
+  const { rows, items, team, teamsPerBlock, slots, rounds, width } = scheduleOf(kernel, traits);
+  const index = indexTypeOf(kernel);
+  const [along, across] = shape.innermost ? "xy" : "yx";
+  const rowWidth = shape.innermost ? 1 : width;
+  // A row that fits in its team's registers is read once, however many passes it needs.
+  const resident = rounds === 1 && splitIntoPhases(kernel, false).passes.length > 1;
+  const phases = splitIntoPhases(kernel, resident);
+
+  const p = new Parameters();
+  const writer = new BodyWriter(kernel, p, {
+    widths: { uniform: 1, row: rowWidth, element: width },
+    slots,
+    kept: resident ? usedByLaterPasses(phases.passes) : undefined,
+    team: { leader: "leads", storeShift: `(Index)blockIdx.y * ${p.integer("results", shape.rows)}` },
+  });
+
+  const eachSlot = (work: Lines): Lines =>
+    unrolled("slot", slots, [
+      "const Index item = start + slot * stride;",
+      block("if (item < items)", [locate("item", axesOf(kernel, true, width), index, p), work]),
+    ]);
+
+  const writePass = ({ elements, rows: rowWork }: Pass): Lines => {
+    const reductions = elements.flatMap((each) => {
+      if (each.kind !== "reduce") return [];
+      const number = writer.numberOf(each);
+      const identity = p.constant(`identity${number}`, each.identity, each.dtype);
+      return [{ number, identity, type: dtypes[each.dtype].cType, combine: each.combiner.name }];
+    });
+    const begin = (prefix: string): Lines =>
+      reductions.map(
+        ({ number, identity, type }) =>
+          `${type} ${prefix}${number}[${rowWidth}] = {${new Array(rowWidth).fill(identity).join(", ")}};`,
+      );
+    // Each round is summed apart and then added to the total, which keeps rounding errors small.
+    const round = [
+      begin("part"),
+      eachSlot(writer.load(elements)),
+      eachSlot(writer.compute(elements)),
+      reductions.map(({ number: n, combine }) =>
+        unrolled("lane", rowWidth, `v${n}[lane] = ${combine}(v${n}[lane], part${n}[lane]);`),
+      ),
+    ];
+    const loop = `for (Index start = first; start < items; start += ${slots} * stride)`;
+    return [
+      begin("v"),
+      resident
+        ? [writer.declare(elements), block("if (const Index start = first; start < items)", round)]
+        : block(loop, [writer.declare(elements), round]),
+      reductions.map(
+        ({ number, type, combine }) =>
+          `combineAlong${along.toUpperCase()}(v${number}, exchange, [](${type} a, ${type} b) { return ${combine}(a, b); });`,
+      ),
+      // The leader must not overwrite a value that the rest of its team has yet to load.
+      rowWork.some((each) => overwritesInput(each, kernel)) ? "__syncthreads();" : [],
+      writer.run(rowWork),
+    ];
+  };
+
+  const body = [
+    `__shared__ unsigned long long exchange[${shape.innermost ? maxTeamThreads / traits.warpSize : maxTeamThreads * width}];`,
+    `const Index wanted = (Index)blockIdx.x * blockDim.${across} + threadIdx.${across};`,
+    "// Teams past the last row have no items, but stay for the barriers.",
+    `const bool present = wanted < ${p.integer("rows", rows)};`,
+    `const bool leads = present && threadIdx.${along} == 0;`,
+    `const Index row = present ? wanted : 0, items = present ? ${p.integer("items", items)} : 0;`,
+    `const Index first = blockIdx.y * blockDim.${along} + threadIdx.${along}, stride = gridDim.y * blockDim.${along};`,
+    locate("row", axesOf(kernel, false, width), index, p),
+    writer.preamble(phases.uniform),
+    writer.run(phases.rows),
+    phases.passes.map(writePass),
+  ];
+  const code = kernelSource({
+    index,
+    maxThreads: maxTeamThreads,
+    constants: shape.innermost ? `constexpr int lanesPerWarp = ${traits.warpSize};` : [],
+    definitions: definitionsOf(kernel, p),
+    parameter: "Parameters p",
+    body,
+  });
+  const grid = [Math.ceil(rows / teamsPerBlock), shares] as const;
+  return launchStep(
+    code,
+    { grid, block: shape.innermost ? [team, teamsPerBlock] : [teamsPerBlock, team] },
+    p.words,
+  );
+}
+
+function usedByLaterPasses(passes: readonly Pass[]): Set<Instruction> {
+  return new Set(
+    passes.flatMap(({ elements }) =>
+      elements.flatMap((each) => each.operands.filter((operand) => !elements.includes(operand))),
+    ),
+  );
+}
+
+function overwritesInput(instruction: Instruction, { body }: Kernel): boolean {
+  if (instruction.kind !== "store") return false;
+  return body.some((each) => each.kind === "load" && each.access.buffer === instruction.access.buffer);
+}
