@@ -35,7 +35,7 @@ function checkHost() {
 function installTools() {
   const record = join(root, "node_modules", ".package-lock.json");
   // An outer npm passes its own settings down, a global install's included.
-  const flags = ["--ignore-scripts", "--include=dev", "--global=false", "--prefix", root];
+  const flags = ["--ignore-scripts", "--include=dev", "--global=false", "--loglevel=warn", "--prefix", root];
   if (!existsSync(record)) {
     npm("ci", ...flags);
     return;

@@ -1,0 +1,58 @@
+"""The Python side of src/job.ts: reads a job, times it as src/worker.ts does, and answers."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+CHECKED_STEPS = 10
+
+Result = TypeVar("Result")
+
+_job = json.loads(sys.argv[-1])
+WORKLOAD: str = _job["workload"]
+DEVICE: str = _job["device"]
+
+
+@dataclass(frozen=True)
+class Peer(Generic[Result]):
+    version: str
+    to_numpy: Callable[[Result], np.ndarray]
+    wait_for: Callable[[Result], object]
+    # Applied once the result has been taken, since recording a GPU graph runs extra steps.
+    for_timing: Callable[[Callable[[], Result]], Callable[[], Result]] = lambda call: call
+
+
+def read_inputs() -> dict[str, np.ndarray]:
+    return {
+        name: np.fromfile(file["path"], dtype=file["dtype"]).reshape(file["shape"])
+        for name, file in _job["inputs"].items()
+    }
+
+
+def answer(peer: Peer[Result], call: Callable[[], Result]) -> None:
+    results = [peer.to_numpy(call()) for _ in range(CHECKED_STEPS if WORKLOAD == "mlp" else 1)]
+    if WORKLOAD == "start":
+        milliseconds = [time.monotonic() * 1000 - _job["startedAt"]]
+    else:
+        milliseconds = _time_batches(peer, peer.for_timing(call))
+    np.stack(results).astype(np.float32).tofile(_job["resultPath"])
+    print(json.dumps({"version": peer.version, "milliseconds": milliseconds}))
+
+
+def _time_batches(peer: Peer[Result], call: Callable[[], Result]) -> list[float]:
+    def time_batch(calls: int) -> float:
+        start = time.perf_counter()
+        for _ in range(calls - 1):
+            call()
+        peer.wait_for(call())
+        return time.perf_counter() - start
+
+    calls = 1
+    while time_batch(calls) < _job["batchSeconds"]:
+        calls *= 2
+    return [time_batch(calls) * 1000 / calls for _ in range(_job["batches"])]

@@ -1,0 +1,66 @@
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+import { type Answer, type Job, monotonicMilliseconds } from "./job.ts";
+
+export interface Contestant {
+  readonly name: string;
+  readonly command: readonly string[];
+}
+
+export const TENSPOOL = "Tenspool";
+
+// Settings that would pick a slower kernel, or another thread count, for one contestant.
+const TUNING_VARIABLE = /^(OPENBLAS_|GOTO_|MKL_|OMP_|GOMP_|KMP_|XLA_FLAGS$)/;
+
+/** Tenspool, then its peers. */
+export function contestantsFor(device: Job["device"], python: string): Contestant[] {
+  const file = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
+  const pytorch = [python, file("peers/pytorch_peer.py")];
+  return [
+    { name: TENSPOOL, command: [process.execPath, file("dist/worker.js")] },
+    { name: "PyTorch eager", command: pytorch },
+    ...(device === "cuda" ? [{ name: "PyTorch compiled", command: [...pytorch, "--compiled"] }] : []),
+    { name: "JAX jit", command: [python, file("peers/jax_peer.py")] },
+  ];
+}
+
+/** Runs one job in a process of its own. */
+export async function runJob(
+  { command }: Contestant,
+  job: Omit<Job, "startedAt">,
+  threads: number,
+): Promise<Answer> {
+  // XLA has no setting for its thread count: it counts the processors that it may use.
+  const limit = threads < availableParallelism() ? ["taskset", "--cpu-list", processors(threads).join()] : [];
+  const [file, ...args] = [
+    ...limit,
+    ...command,
+    JSON.stringify({ ...job, startedAt: monotonicMilliseconds() }),
+  ];
+  const result = await execa(file, args, {
+    env: workerVariables(process.env, threads),
+    extendEnv: false,
+    reject: false,
+  });
+  if (result.failed) throw new Error(result.stderr.split("\n").slice(-20).join("\n") || result.shortMessage);
+  return JSON.parse(result.stdout.split("\n").at(-1) ?? "");
+}
+
+export function workerVariables(inherited: NodeJS.ProcessEnv, threads: number): NodeJS.ProcessEnv {
+  const counts = ["TENSPOOL_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"];
+  return Object.fromEntries([
+    ...Object.entries(inherited).filter(([name]) => !TUNING_VARIABLE.test(name)),
+    ...counts.map((name) => [name, String(threads)]),
+  ]);
+}
+
+function processors(count: number): number[] {
+  const allowed = /^Cpus_allowed_list:\s*(.*)$/m.exec(readFileSync("/proc/self/status", "utf8"))?.[1] ?? "";
+  const all = allowed.split(",").flatMap((range) => {
+    const [low, high = low] = range.split("-").map(Number);
+    return Array.from({ length: high - low + 1 }, (_, offset) => low + offset);
+  });
+  return all.slice(0, count);
+}

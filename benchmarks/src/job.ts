@@ -1,0 +1,36 @@
+export type WorkloadName = "dispatch" | "chain" | "softmax" | "matmul" | "mlp" | "start";
+
+/** An array of raw little-endian values in a file. */
+export interface ArrayFile {
+  readonly path: string;
+  readonly shape: number[];
+  readonly dtype: "float32" | "int32";
+}
+
+/**
+ * One workload for one contestant, passed as JSON in the worker's only argument. The worker writes its float32
+ * result to `resultPath`, and prints a JSON `Answer`. peers/protocol.py is the Python side.
+ */
+export interface Job {
+  readonly workload: WorkloadName;
+  readonly device: "cpu" | "cuda";
+  readonly inputs: Record<string, ArrayFile>;
+  readonly resultPath: string;
+  readonly batches: number;
+  readonly batchSeconds: number;
+  /** The monotonic clock, in milliseconds, just before the process was started. */
+  readonly startedAt: number;
+}
+
+export interface Answer {
+  readonly version: string;
+  /** The time of one call, in each batch. */
+  readonly milliseconds: number[];
+}
+
+/** The result of `mlp` is the loss of this many steps, which depends on every gradient and update. */
+export const CHECKED_STEPS = 10;
+
+export function monotonicMilliseconds(): number {
+  return Number(process.hrtime.bigint()) / 1e6;
+}

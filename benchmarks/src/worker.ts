@@ -1,0 +1,81 @@
+// Tenspool's side of a benchmark, through the built package's public API.
+import { writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import * as tp from "tenspool";
+import { readArray } from "./array-file.ts";
+import { type Answer, CHECKED_STEPS, type Job, monotonicMilliseconds, type WorkloadName } from "./job.ts";
+
+type Inputs = Record<string, tp.Tensor>;
+type Call = () => tp.Tensor;
+
+const WORKLOADS: Record<WorkloadName, (inputs: Inputs) => Call> = {
+  dispatch:
+    ({ x, y }) =>
+    () =>
+      x.add(y),
+  chain: ({ x, y }) => {
+    const chain = tp.jit((x: tp.Tensor, y: tp.Tensor) =>
+      x.mul(y).add(0.5).tanh().mul(x.sigmoid()).add(y.mul(y)),
+    );
+    return () => chain(x, y);
+  },
+  softmax: ({ x }) => {
+    const softmax = tp.jit((x: tp.Tensor) => tp.softmax(x, { axis: -1 }));
+    return () => softmax(x);
+  },
+  matmul,
+  mlp,
+  start: matmul,
+};
+
+const job: Job = JSON.parse(process.argv[2]);
+tp.setDefaultDevice(job.device);
+const inputs = Object.entries(job.inputs).map(([key, file]) => [
+  key,
+  tp.tensor(readArray(file), { shape: file.shape }),
+]);
+const call = WORKLOADS[job.workload](Object.fromEntries(inputs));
+
+const result =
+  job.workload === "mlp"
+    ? Float32Array.from({ length: CHECKED_STEPS }, () => call().item())
+    : call().toTypedArray();
+const milliseconds = job.workload === "start" ? [monotonicMilliseconds() - job.startedAt] : timeBatches();
+writeFileSync(job.resultPath, result);
+const { version } = createRequire(import.meta.url)("tenspool/package.json");
+console.log(JSON.stringify({ version, milliseconds } satisfies Answer));
+
+function matmul({ x, y }: Inputs): Call {
+  return () => x.matmul(y);
+}
+
+function mlp({ x, labels, ...weights }: Inputs): Call {
+  const { Linear, Sequential } = tp.nn;
+  const model = new Sequential([
+    new Linear(784, 256),
+    tp.relu,
+    new Linear(256, 256),
+    tp.relu,
+    new Linear(256, 10),
+  ]);
+  model.loadStateDict(weights);
+  const optimizer = new tp.optim.AdamW(model.parameters(), { learningRate: 1e-3, weightDecay: 0.01 });
+  const step = tp.jit((x: tp.Tensor, labels: tp.Tensor) =>
+    optimizer.minimize(() => tp.nn.crossEntropy(model.forward(x), labels)),
+  );
+  return () => step(x, labels);
+}
+
+function timeBatches(): number[] {
+  // Doubling the calls until a batch is long enough is also the warm-up.
+  let calls = 1;
+  while (timeBatch(calls) < job.batchSeconds * 1000) calls *= 2;
+  return Array.from({ length: job.batches }, () => timeBatch(calls) / calls);
+}
+
+function timeBatch(calls: number): number {
+  const start = performance.now();
+  for (let index = 0; index < calls; index++) call();
+  tp.synchronize();
+  return performance.now() - start;
+}
