@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { registerAudit } from "./commands/audit.ts";
 import { registerBuild } from "./commands/build.ts";
 import { registerExec } from "./commands/exec.ts";
+import { registerRun } from "./commands/run.ts";
 import { registerTargets } from "./commands/targets.ts";
 import { registerToolchain } from "./commands/toolchain.ts";
 import { ExitCode, TenspoolCiError } from "./errors.ts";
@@ -16,6 +18,8 @@ const program = new Command("tenspool-ci")
 // A command's file only declares its options, and its action loads the work with `await import()`,
 // so that no command pays for another's start-up.
 registerTargets(program);
+registerAudit(program);
+registerRun(program);
 registerBuild(program);
 registerExec(program);
 registerToolchain(program);

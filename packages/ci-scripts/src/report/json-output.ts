@@ -1,7 +1,9 @@
 import { TenspoolCiError } from "../errors.ts";
+import { printable } from "../printable.ts";
 
 export function printJson(document: unknown): void {
-  console.log(JSON.stringify(document, null, 2));
+  // The escapes leave the value as it is, and keep a name from steering a terminal or GitHub's runner.
+  console.log(JSON.stringify(document, null, 2).split("\n").map(printable).join("\n"));
 }
 
 /** Runs a command's work. Under `--json` a failure still leaves one document on standard output. */
