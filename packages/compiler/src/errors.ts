@@ -32,6 +32,13 @@ export class TenspoolError extends Error {
   }
 }
 
+/** What a device reports when a check on values fails. With `after`, the value goes between the two texts. */
+export interface Fault {
+  readonly code: ErrorCode;
+  readonly message: string;
+  readonly after?: string;
+}
+
 export function invalidArgument(op: string, detail: string): TenspoolError {
   return new TenspoolError("InvalidArgument", `${op}: ${detail}`);
 }

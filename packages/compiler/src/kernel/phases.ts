@@ -31,7 +31,10 @@ export function splitIntoPhases({ body }: Kernel, resident: boolean): Phases {
   for (const instruction of body) {
     const ready = Math.max(0, ...instruction.operands.map(after));
     const rowEffect = instruction.level === "row" && hasEffect(instruction);
-    depth.set(instruction, instruction.kind === "reduce" ? ready + 1 : rowEffect ? Math.max(ready, 1) : ready);
+    depth.set(
+      instruction,
+      instruction.kind === "reduce" ? ready + 1 : rowEffect ? Math.max(ready, 1) : ready,
+    );
     passCount = Math.max(passCount, after(instruction) + (instruction.level === "element" ? 1 : 0));
   }
 

@@ -11,8 +11,8 @@ import { ranges } from "../types/scalar.ts";
  */
 export type Formula = string;
 
-/** A formula per kind of dtype; "integer" serves signed and unsigned. */
-export type Formulas = Partial<Record<DTypeKind | "integer", Formula>>;
+/** A formula per dtype or kind of dtype; "integer" serves signed and unsigned. */
+export type Formulas = Partial<Record<DType | DTypeKind | "integer", Formula>>;
 
 /** A formula at fixed dtypes: what code generators see. */
 export interface ScalarFunction {
@@ -29,7 +29,11 @@ export type Combiner = ScalarFunction;
 
 export function formulaFor(formulas: Formulas, dtype: DType): Formula | undefined {
   const { kind } = dtypes[dtype];
-  return formulas[kind] ?? (kind === "signed" || kind === "unsigned" ? formulas.integer : undefined);
+  return (
+    formulas[dtype] ??
+    formulas[kind] ??
+    (kind === "signed" || kind === "unsigned" ? formulas.integer : undefined)
+  );
 }
 
 export function scalarFunction(

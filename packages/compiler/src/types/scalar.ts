@@ -17,7 +17,9 @@ export function weakDType(value: Scalar, context: DType | undefined): DType {
   return context === "bool" ? "int64" : context;
 }
 
-function rangeOf(dtype: DType): readonly [Scalar, Scalar] {
+type Range = readonly [least: number | bigint, greatest: number | bigint];
+
+function rangeOf(dtype: DType): Range {
   const bits = BigInt(8 * dtypes[dtype].bytes);
   switch (dtypes[dtype].kind) {
     case "bool":
@@ -33,7 +35,7 @@ function rangeOf(dtype: DType): readonly [Scalar, Scalar] {
 
 /** The least and greatest value of each dtype. */
 export const ranges = Object.fromEntries(dtypeNames.map((dtype) => [dtype, rangeOf(dtype)])) as Readonly<
-  Record<DType, readonly [Scalar, Scalar]>
+  Record<DType, Range>
 >;
 
 export function checkFits(op: string, value: Scalar, dtype: DType): void {

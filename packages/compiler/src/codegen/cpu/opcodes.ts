@@ -1,0 +1,36 @@
+/**
+ * The tile interpreter's instructions. Each is `[opcode, target, a, b, c, x, y, z]`: four register numbers,
+ * -1 where unused, and three more integers. The CPU device's header is generated from this list.
+ */
+export const opcodes = [
+  /** Points `target` at access x, whose block lies densely in memory. */
+  "alias",
+  /** Copies access x's block into `target`. */
+  "load",
+  /** Copies `a` into access x's block. */
+  "store",
+  /** Fills `target` with the element offsets of access x. */
+  "index",
+  /** Sets `target` to the 64-bit word whose halves are x and y. */
+  "constant",
+  /** Sets `target` to argument x. */
+  "argument",
+  /** Fills `target` from `a`, of x bytes an element, stepping by y per major and z per minor index. */
+  "spread",
+  /** Runs loop x over `a`, `b` and `c`. */
+  "apply",
+  /** Sets accumulator `target` of fold x to the identity whose halves are y and z. */
+  "begin",
+  /** Folds `a` into accumulator `target` of fold x. */
+  "fold",
+  /** Sets `target` from accumulator `a` of fold x. */
+  "finish",
+  /** Loads access x moved by index `a`, clamped below y, times z. */
+  "gather",
+  /** Adds `b` to the same, with loop c. */
+  "scatter",
+  /** Reports fault x, with the value in `b`, where `a` is false. */
+  "check",
+] as const;
+
+export type Opcode = (typeof opcodes)[number];

@@ -1,0 +1,228 @@
+import type { Access, Instruction, Kernel, Level } from "../../kernel/kernel.ts";
+import { splitIntoPhases } from "../../kernel/phases.ts";
+import { add } from "../../ops/elementwise/index.ts";
+import { dtypes } from "../../types/dtype.ts";
+import { scalarHalves } from "../../types/scalar.ts";
+import { isRowMajor } from "../../types/strides.ts";
+import type { Blocking } from "./blocking.ts";
+import type { Operation, Register } from "./registers.ts";
+
+/** Numbers what instructions refer to. */
+export interface Tables {
+  access(instruction: Instruction): number;
+  loop(name: string): number;
+}
+
+/**
+ * Turns a kernel into the interpreter's sections: uniform values, blocks that never change, the row work
+ * before the first pass, and then each pass's element work and row work.
+ */
+class SectionWriter {
+  readonly #kernel: Kernel;
+  readonly #blocking: Blocking;
+  readonly #tables: Tables;
+  readonly #invariant: Operation[] = [];
+  readonly #registers = new Map<Instruction, Register>();
+  readonly #invariants = new Map<Instruction, Register>();
+  readonly #accumulators = new Map<Instruction, Register>();
+  readonly #order: readonly Instruction[];
+  readonly sections: Operation[][];
+
+  constructor(kernel: Kernel, blocking: Blocking, tables: Tables) {
+    this.#kernel = kernel;
+    this.#blocking = blocking;
+    this.#tables = tables;
+    const reducedSide = blocking.mode === "columns" ? 0 : 1;
+    const resident = blocking.block[reducedSide] === blocking.size[reducedSide];
+    const { uniform, rows, passes } = splitIntoPhases(kernel, resident);
+    this.#order = [...uniform, ...rows, ...passes.flatMap((pass) => [...pass.elements, ...pass.rows])];
+
+    this.sections = [this.#write(uniform, "uniform"), this.#invariant, this.#write(rows, "row")];
+    for (const pass of passes) {
+      const [begins, finishes]: Operation[][] = [[], []];
+      for (const reduce of pass.elements.filter((each) => each.kind === "reduce")) {
+        const accumulator = { bytes: 8 * this.#count("row") };
+        const fold = tables.loop(reduce.combiner.name);
+        this.#accumulators.set(reduce, accumulator);
+        begins.push({
+          opcode: "begin",
+          target: accumulator,
+          numbers: [fold, ...scalarHalves(reduce.identity, reduce.dtype)],
+        });
+        finishes.push({
+          opcode: "finish",
+          target: this.#fresh(reduce),
+          sources: [accumulator],
+          numbers: [fold],
+        });
+      }
+      this.sections.at(-1)?.push(...begins);
+      this.sections.push(this.#write(pass.elements, "element"), [
+        ...finishes,
+        ...this.#write(pass.rows, "row"),
+      ]);
+    }
+  }
+
+  #count(level: Level): number {
+    const { mode, block } = this.#blocking;
+    if (level === "uniform") return 1;
+    return level === "element" ? block[0] * block[1] : block[mode === "columns" ? 1 : 0];
+  }
+
+  #room(instruction: Instruction, level: Level): Register {
+    return { bytes: dtypes[instruction.dtype].bytes * this.#count(level) };
+  }
+
+  #fresh(instruction: Instruction, register = this.#room(instruction, instruction.level)): Register {
+    this.#registers.set(instruction, register);
+    return register;
+  }
+
+  /** Whether every block of the access is laid out in memory as it would be in a register. */
+  #isDense({ strides }: Access, level: Level): boolean {
+    if (level === "uniform") return true;
+    const { mode, dims, block, size } = this.#blocking;
+    const [major, minor] = dims;
+    const walks = (order: readonly number[]): boolean =>
+      isRowMajor(
+        order.map((dim) => this.#kernel.dims[dim].size),
+        order.map((dim) => strides[dim]),
+      );
+    if (level === "row") return this.#count("row") === 1 || walks(mode === "columns" ? minor : major);
+    return block[0] === 1 ? walks(minor) : block[1] === size[1] && walks([...major, ...minor]);
+  }
+
+  /** Whether a loaded block can be read where it lies: true unless a store there comes before its last use. */
+  #outlastsUses(
+    load: Instruction & { access: Access },
+    writeAt: (store: Instruction) => Instruction,
+  ): boolean {
+    const lastUse = this.#order.findLastIndex((each) => each.operands.includes(load));
+    return this.#order.every(
+      (each) =>
+        each.kind !== "store" ||
+        each.access.buffer !== load.access.buffer ||
+        (load.level !== "uniform" && this.#order.lastIndexOf(writeAt(each)) >= lastUse),
+    );
+  }
+
+  /** The stores whose value can be computed straight into memory, by that value. */
+  #forwardedStores(instructions: readonly Instruction[], level: Level): Map<Instruction, Instruction> {
+    const forwarded = new Map<Instruction, Instruction>();
+    for (const store of instructions) {
+      if (store.kind !== "store" || !this.#isDense(store.access, level)) continue;
+      const [value] = store.operands;
+      if (value.kind !== "apply" || value.level !== level || forwarded.has(value)) continue;
+      const position = instructions.indexOf(value);
+      const before = instructions.slice(0, position);
+      const followsLoads = this.#order.every(
+        (each) => each.kind !== "load" || each.access.buffer !== store.access.buffer || before.includes(each),
+      );
+      if (position >= 0 && followsLoads) forwarded.set(value, store);
+    }
+    return forwarded;
+  }
+
+  #write(instructions: readonly Instruction[], level: Level): Operation[] {
+    const operations: Operation[] = [];
+    const spread = new Map<Instruction, Register>();
+    const forwarded = this.#forwardedStores(instructions, level);
+    const writeAt = (store: Instruction): Instruction =>
+      forwarded.get(store.operands[0]) === store ? store.operands[0] : store;
+    const { mode, block, size, dims } = this.#blocking;
+
+    const widen = (operand: Instruction): Register => {
+      const own = this.#registers.get(operand) as Register;
+      if (this.#count(operand.level) === this.#count(level) || operand.level === level) return own;
+      const [known, list] =
+        operand.level === "uniform" ? [this.#invariants, this.#invariant] : [spread, operations];
+      if (!known.has(operand)) {
+        const target = this.#room(operand, "element");
+        const steps = operand.level === "uniform" ? [0, 0] : mode === "columns" ? [0, 1] : [1, 0];
+        list.push({
+          opcode: "spread",
+          target,
+          sources: [own],
+          numbers: [dtypes[operand.dtype].bytes, ...steps],
+        });
+        known.set(operand, target);
+      }
+      return known.get(operand) as Register;
+    };
+
+    for (const each of instructions) {
+      if (each.kind === "store" && writeAt(each) !== each) continue;
+      const sources = each.operands.map(widen);
+      const put = (operation: Operation): void => void operations.push({ sources, ...operation });
+      const access = (): number => this.#tables.access(each);
+      switch (each.kind) {
+        case "constant":
+          put({
+            opcode: "constant",
+            target: this.#fresh(each),
+            numbers: scalarHalves(each.value, each.dtype),
+          });
+          break;
+        case "argument":
+          put({ opcode: "argument", target: this.#fresh(each), numbers: [each.position] });
+          break;
+        case "index":
+        case "load": {
+          if (
+            each.kind === "load" &&
+            this.#isDense(each.access, level) &&
+            this.#outlastsUses(each, writeAt)
+          ) {
+            put({ opcode: "alias", target: this.#fresh(each, { bytes: 0 }), numbers: [access()] });
+            break;
+          }
+          const { strides } = each.kind === "load" ? each.access : each;
+          const repeats =
+            level === "element" && block[1] === size[1] && dims[0].every((dim) => strides[dim] === 0);
+          const operation: Operation = { opcode: each.kind, target: this.#fresh(each), numbers: [access()] };
+          (repeats && block[0] < size[0] ? this.#invariant : operations).push(operation);
+          break;
+        }
+        case "apply": {
+          const store = forwarded.get(each);
+          const target = store ? this.#fresh(each, { bytes: 0 }) : this.#fresh(each);
+          if (store) operations.push({ opcode: "alias", target, numbers: [this.#tables.access(store)] });
+          put({ opcode: "apply", target, numbers: [this.#tables.loop(each.formula.name)] });
+          break;
+        }
+        case "reduce":
+          put({
+            opcode: "fold",
+            target: this.#accumulators.get(each),
+            numbers: [this.#tables.loop(each.combiner.name)],
+          });
+          break;
+        case "gather":
+          put({
+            opcode: "gather",
+            target: this.#fresh(each),
+            numbers: [access(), each.along.size, each.along.stride],
+          });
+          break;
+        case "scatter": {
+          const loop = this.#tables.loop(add.at(each.dtype).name);
+          put({ opcode: "scatter", loop, numbers: [access(), each.along.size, each.along.stride] });
+          break;
+        }
+        case "check":
+          put({ opcode: "check", numbers: [each.fault] });
+          this.#fresh(each, sources[1]);
+          break;
+        case "store":
+          put({ opcode: "store", numbers: [access()] });
+          break;
+      }
+    }
+    return operations;
+  }
+}
+
+export function writeSections(kernel: Kernel, blocking: Blocking, tables: Tables): Operation[][] {
+  return new SectionWriter(kernel, blocking, tables).sections;
+}

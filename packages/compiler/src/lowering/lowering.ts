@@ -1,0 +1,147 @@
+import type { Fault } from "../errors.ts";
+import type { Access, Buffer, Indirection } from "../kernel/kernel.ts";
+import { type Combiner, conversion, type ScalarFunction } from "../ops/formula.ts";
+import type { DType } from "../types/dtype.ts";
+import type { Scalar } from "../types/scalar.ts";
+import { sizeOfShape } from "../types/shape.ts";
+import type { Operation, Statement } from "./statement.ts";
+import {
+  broadcastView,
+  bufferOf,
+  constantView,
+  reshapeView,
+  restride,
+  rowMajorView,
+  temporaryView,
+  type View,
+} from "./view.ts";
+
+/** Collects the statements that primitives lower to. Views cost nothing; all else gets a buffer, for now. */
+export class Lowering {
+  readonly faults: Fault[] = [];
+  readonly #statements: Statement[] = [];
+  readonly #pendingWrites = new Map<Buffer, { target: View; value: View }>();
+  /** Where the values that overwritten variables had at the call now are. */
+  readonly #snapshots = new Map<Buffer | undefined, View>();
+
+  apply(formula: ScalarFunction, inputs: readonly View[], shape: readonly number[]): View {
+    const reads = inputs.map((input, position) =>
+      this.convert(broadcastView(input, shape), formula.operands[position]),
+    );
+    return this.#compute({ kind: "apply", formula }, reads, formula.result, shape);
+  }
+
+  convert(view: View, dtype: DType): View {
+    return view.dtype === dtype ? view : this.apply(conversion(view.dtype, dtype), [view], view.shape);
+  }
+
+  copy(view: View): View {
+    return this.#compute({ kind: "copy" }, [view], view.dtype, view.shape);
+  }
+
+  reshape(view: View, shape: readonly number[]): View {
+    return reshapeView(view, shape) ?? (reshapeView(this.copy(view), shape) as View);
+  }
+
+  /** Fills part of a temporary that nothing has read yet. */
+  store(target: View, value: View): void {
+    this.#push({ kind: "copy" }, [broadcastView(value, target.shape)], target);
+  }
+
+  /** Reduces the axes along which `shape` has size 1. */
+  reduce(combiner: Combiner, identity: Scalar, view: View, shape: readonly number[]): View {
+    if (view.shape.includes(0)) return constantView(identity, view.dtype, shape);
+    if (sizeOfShape(shape) === sizeOfShape(view.shape)) return view;
+    const result = temporaryView(view.dtype, shape);
+    this.#push({ kind: "reduce", combiner, identity }, [view], broadcastView(result, view.shape));
+    return result;
+  }
+
+  /** The table has the indices' rank, and broadcasts to them but for `axis`. Indices are clamped. */
+  gather(table: View, indices: View, axis: number): View {
+    if (table.shape[axis] === 0) return constantView(0, table.dtype, indices.shape);
+    const [base, along] = indirect(this.#current(this.inMemory(table)), indices, axis);
+    return this.#compute({ kind: "gather", table: base, along }, [indices], table.dtype, indices.shape);
+  }
+
+  /** The reverse of `gather`: adds into a temporary that nothing has read yet. */
+  scatterAdd(target: View, indices: View, values: View, axis: number): void {
+    if (target.shape[axis] === 0) return;
+    const [base, along] = indirect(target, indices, axis);
+    this.#push({ kind: "scatter", along }, [indices, broadcastView(values, indices.shape)], base);
+  }
+
+  /** `a` and `b` have the same batch axes, and strides that BLAS takes. */
+  product(a: View, b: View): View {
+    const batch = a.shape.slice(0, -2);
+    const [m, k] = a.shape.slice(-2);
+    const n = b.shape[b.shape.length - 1];
+    const c = temporaryView(a.dtype, [...batch, m, n]);
+    const product = { batch, m, n, k, a: this.#matrix(a), b: this.#matrix(b), c: this.#matrix(c) };
+    this.#push({ kind: "product", product }, [], c);
+    return c;
+  }
+
+  check(condition: View, value: View, report: Fault): View {
+    this.#commitWrites();
+    const fault = this.faults.push(report) - 1;
+    return this.#compute({ kind: "check", fault }, [condition, value], "int64", value.shape);
+  }
+
+  /** Put off until the next check or the end, so that readers of the old value rarely need a copy. */
+  assign(target: View, value: View): void {
+    this.#pendingWrites.set(bufferOf(target) as Buffer, { target, value });
+  }
+
+  inMemory(view: View): View {
+    return view.source.kind === "buffer" ? view : this.copy(view);
+  }
+
+  finish(results: readonly View[]): { statements: Statement[]; outputs: View[] } {
+    const stored = results.map((view) => this.inMemory(view));
+    this.#commitWrites();
+    return { statements: this.#statements, outputs: stored.map((view) => this.#current(view)) };
+  }
+
+  #commitWrites(): void {
+    for (const [buffer, { target, value }] of this.#pendingWrites) {
+      // Most snapshots are never read, and are dropped as dead statements.
+      if (!this.#snapshots.has(buffer)) {
+        this.#snapshots.set(buffer, this.copy(rowMajorView(target.source, target.dtype, target.shape)));
+      }
+      this.store(target, value);
+    }
+    this.#pendingWrites.clear();
+  }
+
+  #current(view: View): View {
+    const snapshot = this.#snapshots.get(bufferOf(view));
+    return snapshot ? { ...view, source: snapshot.source } : view;
+  }
+
+  /** Gives axes of size 1 the strides that BLAS insists on. */
+  #matrix(view: View): Access {
+    const [rows, columns] = view.shape.slice(-2);
+    let [rowStride, columnStride] = view.strides.slice(-2);
+    if (columns === 1) columnStride = 1;
+    if (rows === 1) rowStride = columnStride === 1 ? columns : 1;
+    const strides = [...view.strides.slice(0, -2), rowStride, columnStride];
+    return { buffer: bufferOf(this.#current(view)) as Buffer, offset: view.offset, strides };
+  }
+
+  #compute(operation: Operation, reads: readonly View[], dtype: DType, shape: readonly number[]): View {
+    const target = temporaryView(dtype, shape);
+    this.#push(operation, reads, target);
+    return target;
+  }
+
+  #push(operation: Operation, reads: readonly View[], target: View): void {
+    if (target.shape.includes(0)) return;
+    this.#statements.push({ operation, reads: reads.map((view) => this.#current(view)), target });
+  }
+}
+
+function indirect(table: View, indices: View, axis: number): [View, Indirection] {
+  const along = { size: table.shape[axis], stride: table.strides[axis] };
+  return [restride(table, indices.shape, table.strides.with(axis, 0)), along];
+}

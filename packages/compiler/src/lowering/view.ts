@@ -1,0 +1,86 @@
+import type { Buffer } from "../kernel/kernel.ts";
+import type { DType } from "../types/dtype.ts";
+import type { Scalar } from "../types/scalar.ts";
+import { sizeOfShape } from "../types/shape.ts";
+import { rowMajorStrides, runsOf, stridesFor } from "../types/strides.ts";
+
+/** Where a view's elements come from. An "index" holds its own addresses, so it views like memory. */
+export type Source =
+  | { readonly kind: "buffer"; readonly buffer: Buffer }
+  | { readonly kind: "constant"; readonly value: Scalar }
+  | { readonly kind: "argument"; readonly position: number }
+  | { readonly kind: "index" };
+
+export interface View {
+  readonly source: Source;
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+  readonly strides: readonly number[];
+  readonly offset: number;
+}
+
+export function rowMajorView(source: Source, dtype: DType, shape: readonly number[]): View {
+  return { source, dtype, shape, strides: rowMajorStrides(shape), offset: 0 };
+}
+
+export function temporaryView(dtype: DType, shape: readonly number[]): View {
+  const buffer = { dtype, size: sizeOfShape(shape), aligned: true, variable: false };
+  return rowMajorView({ kind: "buffer", buffer }, dtype, shape);
+}
+
+export function constantView(value: Scalar, dtype: DType, shape: readonly number[]): View {
+  return broadcastView(rowMajorView({ kind: "constant", value }, dtype, []), shape);
+}
+
+export function bufferOf({ source }: View): Buffer | undefined {
+  return source.kind === "buffer" ? source.buffer : undefined;
+}
+
+export function restride(view: View, shape: readonly number[], strides: readonly number[], shift = 0): View {
+  return {
+    source: view.source,
+    dtype: view.dtype,
+    shape,
+    strides: strides.map((stride, axis) => (shape[axis] === 1 ? 0 : stride + 0)),
+    offset: view.offset + shift,
+  };
+}
+
+export function broadcastView(view: View, shape: readonly number[]): View {
+  const added = shape.length - view.shape.length;
+  const strides = shape.map((_, axis) =>
+    axis < added || view.shape[axis - added] === 1 ? 0 : view.strides[axis - added],
+  );
+  return restride(view, shape, strides);
+}
+
+export function transposeView(view: View, order: readonly number[]): View {
+  return restride(
+    view,
+    order.map((axis) => view.shape[axis]),
+    order.map((axis) => view.strides[axis]),
+  );
+}
+
+/** Undefined where no strides can do it. */
+export function reshapeView(view: View, shape: readonly number[]): View | undefined {
+  const strides = shape.includes(0)
+    ? rowMajorStrides(shape)
+    : stridesFor(runsOf(view.shape, view.strides), shape);
+  return strides && restride(view, shape, strides);
+}
+
+/** Per axis: where to begin, how far to step, and how many to take. */
+export interface Window {
+  readonly starts: readonly number[];
+  readonly steps: readonly number[];
+  readonly sizes: readonly number[];
+}
+
+export function windowView(view: View, { starts, steps, sizes }: Window): View {
+  const shift = sizes.includes(0)
+    ? 0
+    : starts.reduce((sum, start, axis) => sum + start * view.strides[axis], 0);
+  const strides = view.strides.map((stride, axis) => stride * steps[axis]);
+  return restride(view, sizes, strides, shift);
+}

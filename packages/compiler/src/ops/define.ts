@@ -1,0 +1,35 @@
+import { emit } from "../graph/builder.ts";
+import type { Value } from "../graph/graph.ts";
+import type { Composite, Op, Primitive } from "../graph/op.ts";
+import type { DType } from "../types/dtype.ts";
+import type { Shape, TensorSpec } from "../types/shape.ts";
+
+/** Adds the op to the graph under construction, and gives its first output. */
+export interface Emitter<Attrs> {
+  (inputs: readonly Value[], attrs: Attrs): Value;
+  readonly op: Op<Attrs>;
+}
+
+/** A class, so that caches tell ops apart by identity. */
+class Definition {}
+
+const registry = new Map<string, Op>();
+
+export const opsByName: ReadonlyMap<string, Op> = registry;
+
+function define<Attrs>(rules: Op<Attrs>): Emitter<Attrs> {
+  const op = Object.assign(new Definition(), rules);
+  registry.set(op.name, op);
+  return Object.assign((inputs: readonly Value[], attrs: Attrs) => emit(op, inputs, attrs)[0], { op });
+}
+
+export const primitive: <Attrs = void>(rules: Primitive<Attrs>) => Emitter<Attrs> = define;
+export const composite: <Attrs = void>(rules: Composite<Attrs>) => Emitter<Attrs> = define;
+
+export function firstDType([input]: readonly TensorSpec[]): DType[] {
+  return [input.dtype];
+}
+
+export function firstShape([shape]: readonly Shape[]): Shape[] {
+  return [shape];
+}

@@ -1,0 +1,12 @@
+export { constant, iota } from "./constants.ts";
+export { assert, assign, assignAdd, assignSub, write } from "./effects.ts";
+export * from "./elementwise/index.ts";
+export { take, takeAlongAxis } from "./indexing.ts";
+export { linear, matmul } from "./matmul.ts";
+export { adam } from "./optimizers.ts";
+export { integers, normal, threefry, uniform } from "./random.ts";
+export { all, any, argmax, argmin, max, mean, min, prod, sum } from "./reductions.ts";
+export { concat, slice } from "./slicing.ts";
+export { crossEntropy, logSoftmax, softmax } from "./softmax.ts";
+export { astype, broadcastTo, contiguous, identity, reshape, stopGradient, transpose } from "./views.ts";
+export { vjp } from "./vjp.ts";

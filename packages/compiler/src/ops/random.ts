@@ -1,0 +1,111 @@
+import { invalidArgument } from "../errors.ts";
+import type { Value } from "../graph/graph.ts";
+import { type DType, isFloat, isInteger } from "../types/dtype.ts";
+import { checkFits } from "../types/scalar.ts";
+import type { Shape } from "../types/shape.ts";
+import { filled, iota } from "./constants.ts";
+import { composite, type Emitter } from "./define.ts";
+import { elementwise } from "./elementwise/define.ts";
+import { add, cos, log, mul, remainder, rightShift, sqrt, sub } from "./elementwise/index.ts";
+import { slice } from "./slicing.ts";
+import { convert } from "./views.ts";
+
+const rotations = [13, 15, 26, 6, 17, 29, 16, 24];
+
+/** Threefry-2x32 with 20 rounds (Salmon et al., 2011), written out so that it vectorises. */
+const rounds = Array.from({ length: 20 }, (_, round) => {
+  const bits = rotations[round % 8];
+  const mix = `x += y; y = ((y << ${bits}) | (y >> ${32 - bits})) ^ x;`;
+  const injection = (round + 1) / 4;
+  return round % 4 === 3
+    ? `${mix} x += k${injection % 3}; y += k${(injection + 1) % 3} + ${injection};`
+    : mix;
+});
+
+/** Enciphers a counter under a key; each is two 32-bit words, the first in the low half. */
+export const threefry = elementwise("threefry", 2, {
+  formulas: {
+    uint64: `
+      unsigned k0 = unsigned(a), k1 = unsigned(a >> 32), k2 = k0 ^ k1 ^ 0x1BD11BDAu;
+      unsigned x = unsigned(b) + k0, y = unsigned(b >> 32) + k1;
+      ${rounds.join(" ")}
+      return T(x) | (T(y) << 32);`,
+  },
+  gradient: "blocked",
+});
+
+interface Draw {
+  readonly shape: Shape;
+  readonly dtype: DType;
+}
+
+/**
+ * The input is the state, uint64 [seed, draws so far]. Each draw has a key of its own and each element a
+ * counter, so the numbers depend on neither the device nor the order of work.
+ */
+function sampler<Attrs extends Draw>(
+  name: string,
+  validate: (attrs: Attrs) => void,
+  fromBits: (bits: Value, attrs: Attrs) => Value,
+): Emitter<Attrs> {
+  return composite({
+    name,
+    updates: [0],
+    dtypes(_, attrs) {
+      validate(attrs);
+      return [attrs.dtype, "uint64"];
+    },
+    shapes: ([state], { shape }) => [shape, state],
+    gradient: "blocked",
+    decompose([state], attrs, [{ shape }]) {
+      const key = threefry(slice([state], { slices: [0] }), slice([state], { slices: [1] }));
+      const bits = threefry(key, convert(iota([], { shape }), "uint64"));
+      return [fromBits(bits, attrs), add(state, convert(iota([], { shape: [2] }), "uint64"))];
+    },
+  });
+}
+
+function needsFloat(name: string): (attrs: Draw) => void {
+  return ({ dtype }) => {
+    if (!isFloat(dtype)) throw invalidArgument(name, `dtype must be a float, got ${dtype}.`);
+  };
+}
+
+/** In [0, 1), from as many of the top bits as the dtype holds. */
+function unitInterval(bits: Value, dtype: DType): Value {
+  const [precision, whole] = dtype === "float64" ? ([53, "int64"] as const) : ([24, "int32"] as const);
+  return mul(convert(convert(rightShift(bits, 64 - precision), whole), dtype), 2 ** -precision);
+}
+
+export const uniform = sampler<Draw & { low: number; high: number }>(
+  "random.uniform",
+  needsFloat("random.uniform"),
+  (bits, { dtype, low, high }) => add(mul(unitInterval(bits, dtype), high - low), low),
+);
+
+/** Box-Muller. In float32, the two halves of the bits give the two uniform numbers. */
+export const normal = sampler<Draw & { mean: number; std: number }>(
+  "random.normal",
+  needsFloat("random.normal"),
+  (bits, { dtype, mean, std }) => {
+    const moreBits = dtype === "float64" ? threefry(bits, 0) : mul(bits, 2 ** 32);
+    const radius = sqrt(mul(log(sub(1, unitInterval(bits, dtype))), -2));
+    return add(mul(mul(radius, cos(mul(unitInterval(moreBits, dtype), 2 * Math.PI))), std), mean);
+  },
+);
+
+export const integers = sampler<Draw & { low: bigint; high: bigint }>(
+  "random.integers",
+  ({ dtype, low, high }) => {
+    if (!isInteger(dtype))
+      throw invalidArgument("random.integers", `dtype must be an integer, got ${dtype}.`);
+    if (low >= high)
+      throw invalidArgument("random.integers", `low must be below high, got ${low} and ${high}.`);
+    checkFits("random.integers", low, dtype);
+    checkFits("random.integers", high - 1n, dtype);
+  },
+  (bits, { dtype, low, high }) => {
+    const offsets = high - low === 2n ** 64n ? bits : remainder(bits, high - low);
+    return add(convert(offsets, dtype), filled(low, dtype));
+  },
+);

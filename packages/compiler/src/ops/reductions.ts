@@ -1,0 +1,178 @@
+import { invalidArgument } from "../errors.ts";
+import type { Value } from "../graph/graph.ts";
+import type { GradientRule } from "../graph/op.ts";
+import { type DType, dtypes, isFloat } from "../types/dtype.ts";
+import { ranges, type Scalar } from "../types/scalar.ts";
+import { type Axes, formatShape, normalizeAxes, type Shape, sizeOfShape } from "../types/shape.ts";
+import { coordinates } from "./constants.ts";
+import { composite, type Emitter, firstDType, primitive } from "./define.ts";
+import type { Elementwise } from "./elementwise/define.ts";
+import { add, div, equal, isNan, logicalOr, maximum, minimum, mul, where } from "./elementwise/index.ts";
+import { convert, reshape } from "./views.ts";
+
+type Fold = Emitter<{ axes: readonly number[] }>;
+
+const combiners: Elementwise<2>[] = [];
+
+/** The ops that reductions combine with. */
+export const combiningOps: readonly Elementwise<2>[] = combiners;
+
+/** Keeps the reduced axes, with size 1. */
+function fold(
+  name: string,
+  combiner: Elementwise<2>,
+  identity: (dtype: DType) => Scalar,
+  gradient: GradientRule<{ axes: readonly number[] }>,
+): Fold {
+  combiners.push(combiner);
+  return primitive({
+    name,
+    dtypes: firstDType,
+    shapes: ([shape], { axes }) => [shape.map((dim, axis) => (axes.includes(axis) ? 1 : dim))],
+    gradient,
+    simplify: ([x], { axes }) => (axes.every((axis) => x.shape[axis] === 1) ? x : undefined),
+    lower: (to, [x], _, [{ dtype, shape }]) => [to.reduce(combiner.at(dtype), identity(dtype), x, shape)],
+  });
+}
+
+export const foldSum = fold(
+  "foldSum",
+  add,
+  () => 0,
+  ({ cotangents }) => cotangents,
+);
+
+function isExtreme(x: Value, extreme: Value): Value {
+  return isFloat(x.dtype) ? logicalOr(equal(x, extreme), isNan(x)) : equal(x, extreme);
+}
+
+/** Ties share the gradient evenly. */
+const extremeGradient: GradientRule<{ axes: readonly number[] }> = ({
+  inputs,
+  outputs,
+  cotangents,
+  attrs,
+}) => {
+  const winners = isExtreme(inputs[0], outputs[0]);
+  return [where(winners, div(cotangents[0], foldSum([convert(winners, inputs[0].dtype)], attrs)), 0)];
+};
+
+export const foldMax = fold("foldMax", maximum, (dtype) => ranges[dtype][0], extremeGradient);
+export const foldMin = fold("foldMin", minimum, (dtype) => ranges[dtype][1], extremeGradient);
+
+export const foldProduct: Fold = fold(
+  "foldProduct",
+  mul,
+  () => 1,
+  ({ inputs: [x], cotangents: [g], attrs }) => {
+    // Dividing the product by each factor fails at zeros, so they are counted apart.
+    const isZero = equal(x, 0);
+    const factors = where(isZero, 1, x);
+    const zeros = foldSum([where(isZero, 1, 0)], attrs);
+    const zeroFactor = foldSum([where(isZero, x, 0)], attrs);
+    const ownZeros = where(isZero, 1, 0);
+    const ofOtherZeros = where(
+      equal(zeros, ownZeros),
+      1,
+      where(equal(zeros, add(ownZeros, 1)), add(zeroFactor, where(isZero, mul(x, -1), 0)), 0),
+    );
+    return [mul(g, mul(div(foldProduct([factors], attrs), factors), ofOtherZeros))];
+  },
+);
+
+export interface ReduceAttrs {
+  readonly axis: Axes;
+  readonly keepDims: boolean;
+}
+
+interface Reduction {
+  dtype(input: DType): DType;
+  /** There is no result for no elements. */
+  readonly needsElements?: true;
+  over(x: Value, axes: readonly number[], dtype: DType): Value;
+}
+
+export function reducedShape(op: string, shape: Shape, { axis, keepDims }: ReduceAttrs): Shape {
+  const axes = normalizeAxes(op, axis, shape.length);
+  return shape.flatMap((dim, each) => (axes.includes(each) ? (keepDims ? [1] : []) : [dim]));
+}
+
+export function reduction(name: string, { dtype, needsElements, over }: Reduction): Emitter<ReduceAttrs> {
+  return composite({
+    name,
+    dtypes: ([x]) => [dtype(x.dtype)],
+    shapes([shape], attrs) {
+      if (needsElements && normalizeAxes(name, attrs.axis, shape.length).some((axis) => shape[axis] === 0)) {
+        throw invalidArgument(
+          name,
+          `there is nothing to choose from along an empty axis of ${formatShape(shape)}.`,
+        );
+      }
+      return [reducedShape(name, shape, attrs)];
+    },
+    decompose: ([x], { axis }, [{ dtype, shape }]) => [
+      reshape([over(x, normalizeAxes(name, axis, x.rank), dtype)], { shape }),
+    ],
+  });
+}
+
+/** Integers add up in 64 bits. */
+export function widened(dtype: DType): DType {
+  return isFloat(dtype) || dtype === "uint64" ? dtype : "int64";
+}
+
+export function floating(dtype: DType): DType {
+  return dtypes[dtype].kind === "float" ? dtype : "float32";
+}
+
+export function countOver(x: Value, axes: readonly number[]): number {
+  return sizeOfShape(axes.map((axis) => x.shape[axis]));
+}
+
+export function meanOver(x: Value, axes: readonly number[]): Value {
+  return div(foldSum([x], { axes }), countOver(x, axes));
+}
+
+function converting(folder: Fold): Reduction["over"] {
+  return (x, axes, dtype) => folder([convert(x, dtype)], { axes });
+}
+
+export const sum = reduction("sum", { dtype: widened, over: converting(foldSum) });
+export const prod = reduction("prod", { dtype: widened, over: converting(foldProduct) });
+export const mean = reduction("mean", {
+  dtype: floating,
+  over: (x, axes, dtype) => meanOver(convert(x, dtype), axes),
+});
+export const max = reduction("max", {
+  dtype: (dtype) => dtype,
+  needsElements: true,
+  over: converting(foldMax),
+});
+export const min = reduction("min", {
+  dtype: (dtype) => dtype,
+  needsElements: true,
+  over: converting(foldMin),
+});
+export const any = reduction("any", { dtype: () => "bool", over: converting(foldMax) });
+export const all = reduction("all", { dtype: () => "bool", over: converting(foldMin) });
+
+/** The first extreme, or the first NaN. Several axes count as one, in row-major order. */
+function positionOf(name: string, folder: Fold): Emitter<ReduceAttrs> {
+  return reduction(name, {
+    dtype: () => "int64",
+    needsElements: true,
+    over(x, axes) {
+      const positions = axes
+        .toSorted((a, b) => a - b)
+        .reduce<Value | number>((outer, axis) => {
+          const inner = coordinates(x.shape, axis);
+          return outer === 0 ? inner : add(mul(outer, x.shape[axis]), inner);
+        }, 0);
+      const candidates = where(isExtreme(x, folder([x], { axes })), positions, BigInt(countOver(x, axes)));
+      return convert(foldMin([candidates], { axes }), "int64");
+    },
+  });
+}
+
+export const argmax = positionOf("argmax", foldMax);
+export const argmin = positionOf("argmin", foldMin);

@@ -1,0 +1,133 @@
+import { describeValue, invalidArgument, TenspoolError } from "../errors.ts";
+import { constantView, temporaryView, type Window, windowView } from "../lowering/view.ts";
+import { agree, type Dim, formatShape, normalizeAxis, promoteSpecs, type Shape } from "../types/shape.ts";
+import { composite, type Emitter, firstDType, primitive } from "./define.ts";
+import { reshape } from "./views.ts";
+
+export const window: Emitter<Window> = primitive({
+  name: "window",
+  dtypes: firstDType,
+  shapes: (_, { sizes }) => [sizes],
+  gradient: ({ inputs: [x], cotangents, attrs }) => [embed(cotangents, { window: attrs, shape: x.shape })],
+  lower: (_, [x], attrs) => [windowView(x, attrs)],
+});
+
+/** Zeros of `shape`, with the input in a window of them. */
+export const embed: Emitter<{ window: Window; shape: readonly number[] }> = primitive({
+  name: "embed",
+  dtypes: firstDType,
+  shapes: (_, { shape }) => [shape],
+  gradient: ({ cotangents, attrs }) => [window(cotangents, attrs.window)],
+  lower(to, [x], { window, shape }) {
+    const result = temporaryView(x.dtype, shape);
+    to.store(result, constantView(0, x.dtype, []));
+    to.store(windowView(result, window), x);
+    return [result];
+  },
+});
+
+/** The window that takes `size` elements from `start` along one axis, and all of the others. */
+export function along(shape: readonly number[], axis: number, start: number, size: number): Window {
+  return {
+    starts: shape.map((_, each) => (each === axis ? start : 0)),
+    steps: shape.map(() => 1),
+    sizes: shape.with(axis, size),
+  };
+}
+
+/** An index drops its axis, `[start, stop, step]` works as in Python, and null takes all. */
+export type AxisSlice = number | null | readonly (number | null | undefined)[];
+
+function resolveSlice(slice: AxisSlice, size: number): { start: number; step: number; count: number } {
+  if (typeof slice === "number") {
+    if (slice < -size || slice >= size) {
+      throw new TenspoolError("OutOfRange", `slice: index ${slice} is out of range for size ${size}.`);
+    }
+    return { start: slice < 0 ? slice + size : slice, step: 1, count: 1 };
+  }
+  const step = slice?.[2] ?? 1;
+  const [least, most] = step > 0 ? [0, size] : [-1, size - 1];
+  const bound = (given: number | null | undefined, fallback: number): number =>
+    given === null || given === undefined
+      ? fallback
+      : Math.max(least, Math.min(most, given < 0 ? given + size : given));
+  const start = bound(slice?.[0], step > 0 ? least : most);
+  const stop = bound(slice?.[1], step > 0 ? most : least);
+  return { start, step, count: Math.max(0, Math.ceil((stop - start) / step)) };
+}
+
+function checkSlice(slice: AxisSlice): void {
+  const parts = Array.isArray(slice) ? slice : [slice];
+  const wrong = parts.findIndex((part) => part !== null && part !== undefined && !Number.isSafeInteger(part));
+  if (wrong >= 0 || parts.length > 3) {
+    const got = wrong >= 0 ? describeValue(parts[wrong]) : `${parts.length} numbers`;
+    throw invalidArgument("slice", `each axis takes an integer, [start, stop, step] or null, got ${got}.`);
+  }
+  if (parts[2] === 0) throw invalidArgument("slice", "a step cannot be 0.");
+}
+
+export const slice = composite<{ slices: readonly AxisSlice[] }>({
+  name: "slice",
+  dtypes: firstDType,
+  shapes([shape], { slices }) {
+    if (slices.length > shape.length) {
+      throw invalidArgument("slice", `got ${slices.length} slices for shape ${formatShape(shape)}.`);
+    }
+    slices.forEach(checkSlice);
+    const sizes = shape.map((size, axis) =>
+      size === null ? null : resolveSlice(slices[axis] ?? null, size).count,
+    );
+    return [sizes.filter((_, axis) => typeof slices[axis] !== "number")];
+  },
+  decompose([x], { slices }, [{ shape }]) {
+    const parts = x.shape.map((size, axis) => resolveSlice(slices[axis] ?? null, size));
+    const taken = window([x], {
+      starts: parts.map((part) => part.start),
+      steps: parts.map((part) => part.step),
+      sizes: parts.map((part) => part.count),
+    });
+    return [reshape([taken], { shape })];
+  },
+});
+
+function concatenated(shapes: readonly Shape[], given: number): Shape {
+  const axis = normalizeAxis("concat", given, shapes[0].length);
+  return shapes.reduce((joined, shape) => {
+    if (
+      shape.length !== joined.length ||
+      shape.some((dim, each) => each !== axis && !agree(dim, joined[each]))
+    ) {
+      const got = `${formatShape(shapes[0])} and ${formatShape(shape)}`;
+      throw invalidArgument("concat", `shapes must agree on every axis but ${axis}, got ${got}.`);
+    }
+    const sum = (a: Dim, b: Dim): Dim => (a === null || b === null ? null : a + b);
+    return joined.map((dim, each) => (each === axis ? sum(dim, shape[each]) : (dim ?? shape[each])));
+  });
+}
+
+function windowsOf(parts: readonly { shape: readonly number[] }[], given: number): Window[] {
+  const axis = normalizeAxis("concat", given, parts[0].shape.length);
+  let end = 0;
+  return parts.map(({ shape }) => {
+    end += shape[axis];
+    return along(shape, axis, end - shape[axis], shape[axis]);
+  });
+}
+
+export const concat = primitive<{ axis: number }>({
+  name: "concat",
+  dtypes(inputs) {
+    if (inputs.length === 0) throw invalidArgument("concat", "needs at least one tensor.");
+    return [promoteSpecs("concat", inputs)];
+  },
+  shapes: (shapes, { axis }) => [concatenated(shapes, axis)],
+  gradient: ({ inputs, cotangents, attrs }) =>
+    windowsOf(inputs, attrs.axis).map((part) => window(cotangents, part)),
+  lower(to, parts, { axis }, [{ dtype, shape }]) {
+    const result = temporaryView(dtype, shape);
+    windowsOf(parts, axis).forEach(
+      (part, each) => void to.store(windowView(result, part), to.convert(parts[each], dtype)),
+    );
+    return [result];
+  },
+});

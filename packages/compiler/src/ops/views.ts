@@ -1,0 +1,123 @@
+import { invalidArgument } from "../errors.ts";
+import type { Value } from "../graph/graph.ts";
+import { broadcastView, transposeView } from "../lowering/view.ts";
+import type { DType } from "../types/dtype.ts";
+import {
+  agree,
+  allAxes,
+  checkIntegers,
+  formatShape,
+  isConcrete,
+  normalizeAxes,
+  type Shape,
+  sameNumbers,
+  sizeOfShape,
+} from "../types/shape.ts";
+import { composite, type Emitter, firstDType, firstShape, primitive } from "./define.ts";
+
+export const astype = primitive<{ dtype: DType }>({
+  name: "astype",
+  dtypes: (_, { dtype }) => [dtype],
+  shapes: firstShape,
+  gradient: ({ cotangents }) => cotangents,
+  simplify: ([x], { dtype }) => (x.dtype === dtype ? x : undefined),
+  lower: (to, [x], { dtype }) => [to.convert(x, dtype)],
+});
+
+export function convert(x: Value, dtype: DType): Value {
+  return astype([x], { dtype });
+}
+
+export const stopGradient = primitive({
+  name: "stopGradient",
+  dtypes: firstDType,
+  shapes: firstShape,
+  gradient: "blocked",
+  // Gradients are expanded from the composites' own subgraphs, so by now it has done its job.
+  simplify: ([x]) => x,
+  lower: (_, views) => views,
+});
+
+/** A new name for a value: of a variable, the present one. */
+export const identity = composite({
+  name: "identity",
+  dtypes: firstDType,
+  shapes: firstShape,
+  decompose: (inputs) => inputs,
+});
+
+/** The same values in row-major order. */
+export const contiguous = primitive({
+  name: "contiguous",
+  dtypes: firstDType,
+  shapes: firstShape,
+  gradient: ({ cotangents }) => cotangents,
+  lower: (to, [x]) => [to.copy(x)],
+});
+
+function reshaped(from: Shape, to: Shape): Shape {
+  const refuse = (reason: string): never => {
+    throw invalidArgument("reshape", `cannot make ${formatShape(to)} of ${formatShape(from)}: ${reason}.`);
+  };
+  const given = to.filter((dim) => dim !== -1);
+  if (to.length - given.length > 1) refuse("only one size may be -1");
+  if (!isConcrete(from) || !isConcrete(given)) return to.map((dim) => (dim === -1 ? null : dim));
+  const [total, rest] = [sizeOfShape(from), sizeOfShape(checkIntegers("reshape", "a shape", given))];
+  if (given.length < to.length && rest === 0) refuse("beside a 0, -1 could be any size");
+  if (given.length < to.length ? total % rest !== 0 : total !== rest) refuse("the element counts differ");
+  return to.map((dim) => (dim === -1 ? total / rest : dim));
+}
+
+export const reshape: Emitter<{ shape: Shape }> = primitive({
+  name: "reshape",
+  dtypes: firstDType,
+  shapes: ([from], { shape }) => [reshaped(from, shape)],
+  gradient: ({ inputs: [x], cotangents: [g] }) => [reshape([g], { shape: x.shape })],
+  simplify: ([x], { shape }) => (sameNumbers(x.shape, shape) ? x : undefined),
+  lower: (to, [x], _, [{ shape }]) => [to.reshape(x, shape)],
+});
+
+function permutation(axes: readonly number[] | undefined, rank: number): number[] {
+  if (axes === undefined) return allAxes(rank).reverse();
+  if (checkIntegers("transpose", "axes", axes).length !== rank) {
+    throw invalidArgument(
+      "transpose",
+      `a tensor of rank ${rank} needs ${rank} axes, got [${axes.join(", ")}].`,
+    );
+  }
+  return normalizeAxes("transpose", axes, rank);
+}
+
+export const transpose: Emitter<{ axes: readonly number[] | undefined }> = primitive({
+  name: "transpose",
+  dtypes: firstDType,
+  shapes: ([shape], { axes }) => [permutation(axes, shape.length).map((axis) => shape[axis])],
+  gradient({ cotangents: [g], attrs }) {
+    const order = permutation(attrs.axes, g.rank);
+    return [transpose([g], { axes: order.map((_, axis) => order.indexOf(axis)) })];
+  },
+  lower: (_, [x], { axes }) => [transposeView(x, permutation(axes, x.shape.length))],
+});
+
+export function swapLastAxes(x: Value): Value {
+  return transpose([x], { axes: [...allAxes(x.rank - 2), x.rank - 1, x.rank - 2] });
+}
+
+export function checkBroadcastsTo(op: string, from: Shape, to: Shape): void {
+  const added = to.length - from.length;
+  if (added < 0 || !from.every((dim, axis) => dim === 1 || agree(dim, to[added + axis]))) {
+    throw invalidArgument(op, `${formatShape(from)} does not broadcast to ${formatShape(to)}.`);
+  }
+}
+
+export const broadcastTo = primitive<{ shape: Shape }>({
+  name: "broadcastTo",
+  dtypes: firstDType,
+  shapes([from], { shape }) {
+    checkBroadcastsTo("broadcastTo", from, shape);
+    return [shape];
+  },
+  gradient: ({ cotangents }) => cotangents,
+  simplify: ([x], { shape }) => (sameNumbers(x.shape, shape) ? x : undefined),
+  lower: (_to, [x], _attrs, [{ shape }]) => [broadcastView(x, shape)],
+});

@@ -1,0 +1,98 @@
+import { backpropagate } from "../graph/backpropagate.ts";
+import { buildGraph, emit, inline } from "../graph/builder.ts";
+import type { Value } from "../graph/graph.ts";
+import type { Composite, GradientContext, Op } from "../graph/op.ts";
+import { isFloat } from "../types/dtype.ts";
+import { allAxes, type ConcreteSpec } from "../types/shape.ts";
+import { filled } from "./constants.ts";
+import { composite, type Emitter } from "./define.ts";
+import { add } from "./elementwise/index.ts";
+import { foldSum } from "./reductions.ts";
+import { broadcastTo, convert, reshape } from "./views.ts";
+
+export interface VjpAttrs {
+  readonly op: Op;
+  readonly attrs: unknown;
+  /** Which of the op's inputs get a gradient. */
+  readonly wanted: readonly boolean[];
+  /** Which of its outputs have a cotangent. */
+  readonly given: readonly boolean[];
+}
+
+/** Undoes the broadcasting and promotion that an op applied to an input. */
+function conform(gradient: Value | null | undefined, { shape, dtype }: Value): Value {
+  if (!gradient) return filled(0, dtype, shape);
+  const added = gradient.rank - shape.length;
+  const axes = allAxes(gradient.rank).filter((axis) => axis < added || shape[axis - added] === 1);
+  const summed = foldSum([gradient], { axes });
+  const trimmed = reshape([summed], { shape: summed.shape.slice(Math.max(0, added)) });
+  return broadcastTo([convert(trimmed, dtype)], { shape });
+}
+
+/** Differentiates a composite's decomposition, computing again what the backward pass needs of it. */
+function throughDecomposition(
+  op: Composite<unknown>,
+  { inputs, outputs, attrs }: Omit<GradientContext<unknown>, "cotangents">,
+  cotangents: readonly (Value | undefined)[],
+  wanted: readonly boolean[],
+): (Value | undefined)[] {
+  const specs = (values: readonly Value[]): ConcreteSpec[] =>
+    values.map((value) => value.spec as ConcreteSpec);
+  const graph = buildGraph(specs(inputs), (values) => op.decompose(values, attrs, specs(outputs)));
+  const inner = [...graph.inputs, ...graph.nodes.flatMap((node) => node.outputs)];
+  const copies = inline({ ...graph, outputs: inner }, inputs);
+  const outer = new Map(inner.map((value, position) => [value, copies[position]]));
+
+  const keys = (values: readonly Value[]): (Value | undefined)[] =>
+    values.map((value) => (isFloat(value.dtype) ? value : undefined));
+  const entries = graph.nodes
+    .filter((node) => node.op.gradient !== "blocked")
+    .map((node) => ({ node, inputs: keys(node.inputs), outputs: keys(node.outputs) }));
+  const seeds = graph.outputs.flatMap((value, position) => {
+    const seed = cotangents[position];
+    return seed === undefined ? [] : [[value, seed] as const];
+  });
+  const sources = graph.inputs.filter((_, position) => wanted[position]);
+  const gradients = backpropagate(entries, seeds, sources, {
+    add: (a: Value, b: Value) => add(a, b),
+    pull({ node }, wanted, cotangents) {
+      const primals = [...node.inputs, ...node.outputs].map((value) => outer.get(value) as Value);
+      const given = cotangents.map((cotangent) => cotangent !== undefined);
+      const operands = [...primals, ...cotangents.filter((cotangent) => cotangent !== undefined)];
+      return emit(vjp.op, operands, { op: node.op, attrs: node.attrs, wanted, given });
+    },
+  });
+  return graph.inputs.map((value) => gradients[sources.indexOf(value)]);
+}
+
+function ofWanted<T>(inputs: readonly T[], { wanted }: VjpAttrs): T[] {
+  return inputs.filter((_, position) => wanted[position]);
+}
+
+/**
+ * The gradient of one use of another op. It takes that op's inputs, its outputs and the given cotangents.
+ * Being a composite it expands once shapes are known, and has a gradient of its own.
+ */
+export const vjp: Emitter<VjpAttrs> = composite({
+  name: "vjp",
+  dtypes: (inputs, attrs) => ofWanted(inputs, attrs).map((input) => input.dtype),
+  shapes: ofWanted,
+  decompose(operands, { op, attrs, wanted, given }) {
+    const rest = [...operands];
+    const inputs = rest.splice(0, wanted.length);
+    const outputs = rest.splice(0, given.length);
+    const cotangents = given.map((present) => (present ? rest.shift() : undefined));
+    const gradients =
+      typeof op.gradient === "function"
+        ? op.gradient({
+            inputs,
+            outputs,
+            cotangents: outputs.map((output, position) => cotangents[position] ?? conform(null, output)),
+            attrs,
+          })
+        : throughDecomposition(op as Composite<unknown>, { inputs, outputs, attrs }, cotangents, wanted);
+    return inputs.flatMap((input, position) =>
+      wanted[position] ? [conform(gradients[position], input)] : [],
+    );
+  },
+});

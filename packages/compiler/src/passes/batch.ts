@@ -1,0 +1,49 @@
+import { Trie } from "../graph/trie.ts";
+import type { Instruction, Kernel } from "../kernel/kernel.ts";
+import type { Statement } from "../lowering/statement.ts";
+import type { Dependencies } from "./dependencies.ts";
+import { type Group, isElementwise } from "./fuse.ts";
+
+function structureOf({ dims, body }: Kernel): unknown[] {
+  const numbers = new Map(body.map((instruction, position) => [instruction, position]));
+  const detail = (each: Instruction): unknown => {
+    if (each.kind === "apply") return each.formula.name;
+    return "access" in each ? each.access.buffer.variable : undefined;
+  };
+  const lines = body.map((each) => [
+    each.kind,
+    each.dtype,
+    each.level,
+    detail(each),
+    each.operands.map((operand) => numbers.get(operand)),
+  ]);
+  return [dims.length, lines];
+}
+
+/** Gathers independent elementwise kernels of one structure, such as an optimiser's updates, for one launch. */
+export function batchKernels(
+  groups: readonly Group[],
+  kernels: readonly Kernel[],
+  { edges }: Dependencies,
+): Kernel[][] {
+  if (kernels.length === 1) return [[kernels[0]]];
+  const batches: Kernel[][] = [];
+  const batchOf = new Map<Statement, number>();
+  const latest = new Trie<number>();
+  groups.forEach((group, position) => {
+    let batch = batches.length;
+    if (isElementwise(group)) {
+      const entry = latest.descend(structureOf(kernels[position]));
+      const candidate = entry.value ?? -1;
+      const ready = group.statements.every((statement) =>
+        edges.get(statement)?.every((edge) => (batchOf.get(edge.from) ?? -1) < candidate),
+      );
+      if (candidate >= 0 && ready) batch = candidate;
+      entry.value = batch;
+    }
+    batches[batch] ??= [];
+    batches[batch].push(kernels[position]);
+    for (const statement of group.statements) batchOf.set(statement, batch);
+  });
+  return batches;
+}

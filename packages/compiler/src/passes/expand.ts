@@ -1,0 +1,36 @@
+import { buildGraph, GraphBuilder, inline } from "../graph/builder.ts";
+import { type Graph, type Value, withoutDeadNodes } from "../graph/graph.ts";
+import { inferOutputs, type Op } from "../graph/op.ts";
+import { Trie } from "../graph/trie.ts";
+import type { ConcreteSpec } from "../types/shape.ts";
+
+/** Takes any op, and records only primitives that are neither trivial nor there already. */
+class Expander extends GraphBuilder {
+  readonly #known = new Trie<readonly Value[]>();
+
+  override add<Attrs>(op: Op<Attrs>, inputs: readonly Value[], attrs: Attrs): readonly Value[] {
+    if ("decompose" in op) {
+      const specs = inputs.map((input) => input.spec);
+      return op.decompose(inputs, attrs, inferOutputs(op, specs, attrs) as ConcreteSpec[]);
+    }
+    const simpler = op.simplify?.(inputs, attrs);
+    if (simpler !== undefined) return [simpler];
+
+    const entry = this.#known.child(op).descend(inputs).descend(attrs);
+    // A node without outputs is a write, and a repeated write still undoes the one between.
+    if (entry.value === undefined || entry.value.length === 0) entry.value = super.add(op, inputs, attrs);
+    return entry.value;
+  }
+}
+
+/** The graph at concrete shapes, in primitives: simplified, shared and without dead nodes. */
+export function expand(graph: Graph, inputs: readonly ConcreteSpec[]): Graph {
+  return withoutDeadNodes(buildGraph(inputs, (values) => inline(graph, values), new Expander()));
+}
+
+/** Which inputs a graph reads at these shapes. */
+export function inputsRead(graph: Graph, inputs: readonly ConcreteSpec[]): boolean[] {
+  const expanded = expand(graph, inputs);
+  const read = new Set([...expanded.outputs, ...expanded.nodes.flatMap((node) => node.inputs)]);
+  return expanded.inputs.map((value) => read.has(value));
+}

@@ -1,0 +1,149 @@
+import type { Backend } from "../codegen/backend.ts";
+import type { Buffer } from "../kernel/kernel.ts";
+import type { Statement } from "../lowering/statement.ts";
+import { bufferOf } from "../lowering/view.ts";
+import { sameNumbers, sizeOfShape } from "../types/shape.ts";
+import type { Dependencies, Edge } from "./dependencies.ts";
+import { type Domain, domainOf, pointCount, project, reduces, reductionShape, unify } from "./domain.ts";
+
+/** Statements that will be one kernel. */
+export interface Group {
+  statements: Statement[];
+  domain: Domain;
+  /** Groups run in this order. A merge takes one of the two places, so that no cycle can form. */
+  readonly position: number;
+}
+
+/** Bounds a kernel's parameters and registers, and keeps fusion linear in the size of the graph. */
+const maxStatements = 96;
+
+function holds(group: Group, kind: Statement["operation"]["kind"]): boolean {
+  return group.statements.some((statement) => statement.operation.kind === kind);
+}
+
+/** Elementwise work can run anywhere. The rest stays put: moving it would keep its large inputs alive. */
+export function isElementwise(group: Group): boolean {
+  return !reduces(group.domain) && !holds(group, "product") && !holds(group, "scatter");
+}
+
+class Fuser {
+  readonly #dependencies: Dependencies;
+  readonly #backend: Backend;
+  readonly #groupOf = new Map<Statement, Group>();
+  #groups: Group[];
+
+  constructor(dependencies: Dependencies, backend: Backend) {
+    this.#dependencies = dependencies;
+    this.#backend = backend;
+    this.#groups = dependencies.statements.map((statement, position) => {
+      const group = { statements: [statement], domain: domainOf(statement), position };
+      this.#groupOf.set(statement, group);
+      return group;
+    });
+  }
+
+  /** Moves each elementwise statement into the earliest group that needs it. */
+  sink(): void {
+    for (const group of this.#groups.toReversed()) {
+      if (!isElementwise(group)) continue;
+      const successors = this.#neighbours(group, "to");
+      if (successors.length === 0) continue;
+      this.#merge(
+        group,
+        successors.reduce((a, b) => (b.position < a.position ? b : a)),
+      );
+    }
+    this.#dropEmpty();
+  }
+
+  /** Moves each group into the last that it waits for, or into a later one that reads the same data. */
+  hoist(accepts: (group: Group) => boolean): void {
+    const lastReader = new Map<Buffer | "scalars", Group>();
+    for (const group of this.#groups) {
+      if (!accepts(group) || holds(group, "product")) continue;
+      const inputs = sharedInputs(group);
+      const producer = this.#neighbours(group, "from").reduce<Group | undefined>(
+        (a, b) => (a === undefined || b.position > a.position ? b : a),
+        undefined,
+      );
+      const host = [...new Set([producer, ...inputs.map((input) => lastReader.get(input))])].find(
+        (candidate) =>
+          candidate !== undefined &&
+          candidate.position >= (producer?.position ?? 0) &&
+          accepts(candidate) &&
+          this.#merge(group, candidate),
+      );
+      for (const input of inputs) lastReader.set(input, host ?? group);
+    }
+    this.#dropEmpty();
+  }
+
+  finish(): Group[] {
+    const order = new Map(this.#dependencies.statements.map((statement, position) => [statement, position]));
+    for (const { statements } of this.#groups) {
+      statements.sort((a, b) => (order.get(a) as number) - (order.get(b) as number));
+    }
+    return this.#groups;
+  }
+
+  #dropEmpty(): void {
+    this.#groups = this.#groups.filter((group) => group.statements.length > 0);
+  }
+
+  #edges(group: Group): Edge[] {
+    return group.statements.flatMap((statement) => this.#dependencies.edges.get(statement) as Edge[]);
+  }
+
+  #neighbours(group: Group, end: "from" | "to"): Group[] {
+    return this.#edges(group)
+      .map((edge) => this.#groupOf.get(edge[end]) as Group)
+      .filter((other) => other !== group);
+  }
+
+  #merge(guest: Group, host: Group): boolean {
+    if (guest.statements.length + host.statements.length > maxStatements) return false;
+    const domain = unify(guest.domain, host.domain);
+    if (domain === undefined) return false;
+    const special = (group: Group): boolean => holds(group, "product") || holds(group, "scatter");
+    if ((special(guest) && !isElementwise(host)) || (special(host) && !isElementwise(guest))) return false;
+
+    const crosses = (edge: Edge): boolean =>
+      this.#groupOf.get(edge.from) === host || this.#groupOf.get(edge.to) === host;
+    if (!this.#edges(guest).every((edge) => !crosses(edge) || this.#fits(edge, domain))) return false;
+
+    for (const statement of guest.statements) this.#groupOf.set(statement, host);
+    host.statements.push(...guest.statements);
+    host.domain = domain;
+    guest.statements = [];
+    return true;
+  }
+
+  #fits({ from, to, views }: Edge, domain: Domain): boolean {
+    if (views === undefined || views[0].offset !== views[1].offset) return false;
+    if (!sameNumbers(project(views[0], domain), project(views[1], domain))) return false;
+    const perPoint = (statement: Statement): boolean =>
+      sizeOfShape(statement.target.shape) === pointCount(domain);
+    const needsAnotherPass = perPoint(to) && (from.operation.kind === "reduce" || !perPoint(from));
+    return !needsAnotherPass || this.#backend.keepsRowsWhole(reductionShape(domain));
+  }
+}
+
+/** What it would pay to read together with another group. Single elements are merged to save launches. */
+function sharedInputs({ statements, domain }: Group): (Buffer | "scalars")[] {
+  const points = pointCount(domain);
+  if (points === 1) return ["scalars"];
+  return statements
+    .flatMap((statement) => statement.reads.map(bufferOf))
+    .filter((buffer): buffer is Buffer => buffer !== undefined && buffer.size >= points);
+}
+
+export function fuse(dependencies: Dependencies, backend: Backend): Group[] {
+  const fuser = new Fuser(dependencies, backend);
+  if (dependencies.statements.length > 1) {
+    fuser.sink();
+    // Elementwise groups find each other first, or an optimiser's update would be torn between kernels.
+    fuser.hoist(isElementwise);
+    fuser.hoist(() => true);
+  }
+  return fuser.finish();
+}

@@ -1,0 +1,68 @@
+import type { Step } from "../codegen/backend.ts";
+import type { Buffer } from "../kernel/kernel.ts";
+import { dtypes } from "../types/dtype.ts";
+
+/** What GPU libraries want for their fastest kernels. */
+const alignment = 256;
+
+export interface ScratchPlan {
+  /** In bytes. */
+  readonly offsets: ReadonlyMap<Buffer, number>;
+  readonly bytes: number;
+}
+
+export function bytesOf(buffer: Buffer): number {
+  return buffer.size * dtypes[buffer.dtype].bytes;
+}
+
+/** Best-fit allocation in a space that grows as needed. */
+class Space {
+  size = 0;
+  /** Sorted, and never adjacent. */
+  readonly #gaps: { start: number; end: number }[] = [];
+
+  take(bytes: number): number {
+    let best: { start: number; end: number } | undefined;
+    for (const gap of this.#gaps) {
+      const room = gap.end - gap.start;
+      if (room >= bytes && (best === undefined || room < best.end - best.start)) best = gap;
+    }
+    if (best === undefined) {
+      const start = this.#gaps.at(-1)?.end === this.size ? (this.#gaps.pop()?.start as number) : this.size;
+      this.size = start + bytes;
+      return start;
+    }
+    best.start += bytes;
+    if (best.start === best.end) this.#gaps.splice(this.#gaps.indexOf(best), 1);
+    return best.start - bytes;
+  }
+
+  give(start: number, bytes: number): void {
+    const gaps = this.#gaps;
+    const gap = { start, end: start + bytes };
+    let position = gaps.findLastIndex((other) => other.start < start) + 1;
+    if (gaps[position]?.start === gap.end) gap.end = gaps.splice(position, 1)[0].end;
+    if (gaps[position - 1]?.end === gap.start) gap.start = gaps.splice(--position, 1)[0].start;
+    gaps.splice(position, 0, gap);
+  }
+}
+
+/** Places every temporary in one scratch block, reusing the room of those that are finished with. */
+export function planBuffers(steps: readonly Step[], isTemporary: (buffer: Buffer) => boolean): ScratchPlan {
+  const temporaries = steps.map((step) =>
+    [...new Set(step.operands.map(({ buffer }) => buffer))].filter(isTemporary),
+  );
+  const lastUse = new Map(
+    temporaries.flatMap((buffers, step) => buffers.map((buffer) => [buffer, step] as const)),
+  );
+  const room = (buffer: Buffer): number => Math.ceil(bytesOf(buffer) / alignment) * alignment;
+  const space = new Space();
+  const offsets = new Map<Buffer, number>();
+  temporaries.forEach((buffers, step) => {
+    for (const buffer of buffers) if (!offsets.has(buffer)) offsets.set(buffer, space.take(room(buffer)));
+    for (const buffer of buffers) {
+      if (lastUse.get(buffer) === step) space.give(offsets.get(buffer) as number, room(buffer));
+    }
+  });
+  return { offsets, bytes: space.size };
+}
