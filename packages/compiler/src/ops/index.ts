@@ -1,4 +1,5 @@
 export { constant, iota } from "./constants.ts";
+export { arange, fullLike } from "./creation.ts";
 export { assert, assign, assignAdd, assignSub, write } from "./effects.ts";
 export * from "./elementwise/index.ts";
 export { take, takeAlongAxis } from "./indexing.ts";

@@ -78,7 +78,9 @@ class BodyBuilder {
     const computed = this.#computed.get(bufferOf(view));
     if (computed !== undefined) return computed;
     const access = this.#access(view);
-    const entry = this.#leaves.descend(source).child(dtype).child(offset).descend(access.strides);
+    const origin =
+      source.kind === "buffer" ? this.#leaves.child(source.buffer) : this.#leaves.descend(source);
+    const entry = origin.child(dtype).child(offset).descend(access.strides);
     const action: Action =
       source.kind === "buffer"
         ? { kind: "load", access }

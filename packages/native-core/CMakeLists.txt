@@ -1,0 +1,77 @@
+cmake_minimum_required(VERSION 3.20)
+set(CMAKE_BUILD_TYPE Release CACHE STRING "")
+project(tenspool_core CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+
+find_package(Threads REQUIRED)
+find_program(NODE node REQUIRED)
+find_library(OPENBLAS libopenblas.a REQUIRED)
+find_path(OPENBLAS_INCLUDE openblas_config.h PATH_SUFFIXES openblas REQUIRED)
+find_path(HIGHWAY_INCLUDE hwy/highway.h REQUIRED)
+execute_process(
+  COMMAND ${NODE} --print "require('node-api-headers').include_dir"
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  OUTPUT_VARIABLE NODE_API_INCLUDE OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+
+include_directories(include src ${PROJECT_BINARY_DIR})
+include_directories(SYSTEM ${OPENBLAS_INCLUDE} ${HIGHWAY_INCLUDE})
+# Integers wrap, and no multiply-add is fused unless the source says so, on any processor.
+add_compile_options(-Wall -Wextra -Werror -fwrapv -ffp-contract=off -fno-math-errno -fno-trapping-math
+                    -ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.)
+# Node has already loaded the system's libstdc++, which may be older than ours.
+add_link_options(-static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:-z,noexecstack
+                 LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map)
+
+# The loops come from the compiler's formulas. They are compiled again only if their text has changed.
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS ../compiler/src/*.ts)
+add_custom_command(
+  OUTPUT formulas.new opcodes.new
+  BYPRODUCTS formulas.inc opcodes.inc
+  COMMAND ${NODE} --import tsx scripts/generate-loops.ts ${PROJECT_BINARY_DIR}/formulas.new
+          ${PROJECT_BINARY_DIR}/opcodes.new
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${PROJECT_BINARY_DIR}/formulas.new ${PROJECT_BINARY_DIR}/formulas.inc
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${PROJECT_BINARY_DIR}/opcodes.new ${PROJECT_BINARY_DIR}/opcodes.inc
+  DEPENDS scripts/generate-loops.ts ${compiler_sources}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  VERBATIM)
+add_custom_target(generated DEPENDS formulas.new opcodes.new)
+
+file(GLOB core_sources CONFIGURE_DEPENDS src/core/*.cc src/cpu/*.cc)
+add_library(tenspool SHARED ${core_sources})
+add_dependencies(tenspool generated)
+target_link_libraries(tenspool PRIVATE ${OPENBLAS} Threads::Threads ${CMAKE_DL_LIBS})
+# The pool's threads outlive the Node worker that started them, so the library must too.
+target_link_options(tenspool PRIVATE LINKER:--wrap=blas_thread_init LINKER:-z,nodelete LINKER:--no-undefined)
+
+function(add_loop_set name highway_target)
+  string(TOLOWER ${name} lower)
+  add_library(loops_${lower} OBJECT src/cpu/simd/target.cc)
+  add_dependencies(loops_${lower} generated)
+  target_compile_definitions(loops_${lower} PRIVATE HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES
+    HWY_BASELINE_TARGETS=${highway_target} TSP_LOOP_SET=k${name}Loops TSP_LOOP_SET_NAME="${lower}")
+  # One formula serves signed and unsigned types, so some of its comparisons are constant.
+  target_compile_options(loops_${lower} PRIVATE -Wno-type-limits ${ARGN})
+  target_link_libraries(tenspool PRIVATE loops_${lower})
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  add_loop_set(Avx512 HWY_AVX3 -mtune=skylake-avx512 -mprefer-vector-width=512)
+  add_loop_set(Avx2 HWY_AVX2 -mtune=haswell)
+  add_loop_set(Ssse3 HWY_SSSE3)
+else()
+  add_loop_set(Neon HWY_NEON)
+endif()
+
+add_library(addon MODULE src/node/addon.cc src/node/handles.cc)
+set_target_properties(addon PROPERTIES OUTPUT_NAME tenspool PREFIX "" SUFFIX .node INSTALL_RPATH $ORIGIN)
+target_include_directories(addon SYSTEM PRIVATE ${NODE_API_INCLUDE})
+target_compile_definitions(addon PRIVATE NAPI_VERSION=8)
+target_link_libraries(addon PRIVATE tenspool)
+
+install(TARGETS tenspool addon DESTINATION .)

@@ -1,0 +1,107 @@
+#include "core/allocator.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+
+#include "core/error.h"
+
+namespace tenspool {
+namespace {
+
+constexpr uint64_t kCacheSlack = 64 << 20;
+
+// Classes are multiples of the alignment, and from 16 of those on there are eight to each doubling.
+size_t ClassOf(uint64_t bytes) {
+  const uint64_t units = (std::max<uint64_t>(bytes, 1) - 1) / TSP_ALIGNMENT;
+  const int shift = std::max(0, static_cast<int>(std::bit_width(units)) - 4);
+  return 8 * shift + (units >> shift);
+}
+
+uint64_t BytesOf(size_t size_class) {
+  const size_t shift = std::max<size_t>(size_class / 8, 1) - 1;
+  return (uint64_t{size_class - 8 * shift + 1} << shift) * TSP_ALIGNMENT;
+}
+
+std::string Mebibytes(uint64_t bytes) {
+  char text[32];
+  std::snprintf(text, sizeof text, "%.1f MiB", static_cast<double>(bytes) / (1 << 20));
+  return text;
+}
+
+}  // namespace
+
+Allocator::Allocator(const tsp_plugin& plugin, void* device, std::string device_name)
+    : plugin_(plugin), device_(device), device_name_(std::move(device_name)) {}
+
+Block Allocator::Allocate(uint64_t bytes) {
+  const size_t size_class = ClassOf(bytes);
+  Block block{nullptr, BytesOf(size_class)};
+  if (auto& blocks = free_[size_class]; !blocks.empty()) {
+    block.address = blocks.back();
+    blocks.pop_back();
+    cached_ -= block.bytes;
+  } else {
+    // Shapes that keep changing would otherwise leave blocks behind in every class.
+    const uint64_t needed = live_ + block.bytes;
+    EvictDownTo(std::max(peak_since_trim_, needed) / 2 * 3 + kCacheSlack - needed);
+    block = AllocateFresh(block.bytes);
+  }
+  live_ += block.bytes;
+  peak_since_trim_ = std::max(peak_since_trim_, live_);
+  peak_ = std::max(peak_, live_ + scratch_.bytes);
+  return block;
+}
+
+void Allocator::Free(Block block) {
+  free_[ClassOf(block.bytes)].push_back(block.address);
+  live_ -= block.bytes;
+  cached_ += block.bytes;
+}
+
+void* Allocator::Scratch(uint64_t bytes) {
+  if (bytes > scratch_.bytes || scratch_.address == nullptr) {
+    DropScratch();
+    scratch_ = AllocateFresh(BytesOf(ClassOf(bytes)));
+    peak_ = std::max(peak_, live_ + scratch_.bytes);
+  }
+  return scratch_.address;
+}
+
+void Allocator::Trim() {
+  EvictDownTo(0);
+  DropScratch();
+  peak_since_trim_ = live_;
+}
+
+Block Allocator::AllocateFresh(uint64_t bytes) {
+  Block block{nullptr, bytes};
+  tsp_error error;
+  tsp_code code = plugin_.allocate(device_, bytes, &block.address, &error);
+  if (code == TSP_RESOURCE_EXHAUSTED && cached_ > 0) {
+    EvictDownTo(0);
+    code = plugin_.allocate(device_, bytes, &block.address, &error);
+  }
+  if (code == TSP_RESOURCE_EXHAUSTED) {
+    throw Error(code, device_name_ + " is out of memory: asked for " + Mebibytes(bytes) + " with " +
+                          Mebibytes(live_) + " in use. " + error.message);
+  }
+  if (code != TSP_OK) throw Error(code, error.message);
+  return block;
+}
+
+void Allocator::EvictDownTo(uint64_t cached) {
+  for (size_t size_class = free_.size(); size_class-- > 0 && cached_ > cached;) {
+    for (auto& blocks = free_[size_class]; !blocks.empty() && cached_ > cached; blocks.pop_back()) {
+      plugin_.free(device_, blocks.back(), BytesOf(size_class));
+      cached_ -= BytesOf(size_class);
+    }
+  }
+}
+
+void Allocator::DropScratch() {
+  if (scratch_.address != nullptr) plugin_.free(device_, scratch_.address, scratch_.bytes);
+  scratch_ = {};
+}
+
+}  // namespace tenspool

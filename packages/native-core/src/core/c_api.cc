@@ -1,0 +1,97 @@
+#include "core/plugins.h"
+#include "core/program.h"
+#include "tenspool/tenspool.h"
+
+using tenspool::Call;
+using tenspool::Device;
+using tenspool::Guard;
+using tenspool::Storage;
+
+struct tsp_device {
+  std::shared_ptr<Device> shared;
+};
+
+tsp_code tsp_plugin_load(const char* path, const char** kind, tsp_error* error) {
+  return Guard(error, [&] { *kind = tenspool::LoadPlugin(path).kind; });
+}
+
+tsp_code tsp_device_count(const char* kind, int32_t* count, tsp_error* error) {
+  return Guard(error, [&] { Call(tenspool::FindPlugin(kind).count, count); });
+}
+
+tsp_code tsp_device_open(const char* kind, int32_t index, tsp_device** device, tsp_error* error) {
+  return Guard(
+      error, [&] { *device = new tsp_device{std::make_shared<Device>(tenspool::FindPlugin(kind), index)}; });
+}
+
+void tsp_device_release(tsp_device* device) { delete device; }
+
+const char* tsp_device_traits(tsp_device* device) {
+  return device->shared->plugin().traits(device->shared->handle());
+}
+
+const char* tsp_device_libraries(tsp_device* device) {
+  return device->shared->plugin().libraries(device->shared->handle());
+}
+
+tsp_code tsp_device_synchronize(tsp_device* device, tsp_error* error) {
+  return Guard(error, [&] { device->shared->Synchronize(); });
+}
+
+tsp_memory tsp_device_memory(tsp_device* device) { return device->shared->allocator().Memory(); }
+
+void tsp_device_trim(tsp_device* device) { device->shared->allocator().Trim(); }
+
+tsp_code tsp_buffer_from_host(tsp_device* device, const void* host, uint64_t bytes, tsp_buffer** buffer,
+                              tsp_error* error) {
+  return Guard(error, [&] {
+    auto storage = std::make_shared<Storage>(device->shared, bytes, false);
+    if (bytes > 0)
+      Call(device->shared->plugin().upload, device->shared->handle(), storage->address(), host, bytes);
+    *buffer = new tsp_buffer{std::move(storage)};
+  });
+}
+
+tsp_code tsp_buffer_make_variable(tsp_buffer* initial, uint64_t bytes, tsp_buffer** variable,
+                                  tsp_error* error) {
+  return Guard(error, [&] {
+    const auto& device = initial->storage->device();
+    const std::byte* from = initial->Span(bytes);
+    auto storage = std::make_shared<Storage>(device, bytes, true);
+    if (bytes > 0) Call(device->plugin().copy, device->handle(), storage->address(), from, bytes);
+    *variable = new tsp_buffer{std::move(storage)};
+  });
+}
+
+tsp_code tsp_buffer_view(tsp_buffer* buffer, uint64_t offset, tsp_buffer** view, tsp_error* error) {
+  return Guard(error, [&] {
+    buffer->Span(offset);
+    *view = new tsp_buffer{Storage::Share(buffer->storage), buffer->offset + offset};
+  });
+}
+
+tsp_code tsp_buffer_to_host(tsp_buffer* buffer, void* host, uint64_t bytes, tsp_error* error) {
+  return Guard(error, [&] {
+    Device& device = *buffer->storage->device();
+    if (bytes > 0) Call(device.plugin().download, device.handle(), host, buffer->Span(bytes), bytes);
+    device.Synchronize();
+  });
+}
+
+void tsp_buffer_release(tsp_buffer* buffer) { delete buffer; }
+
+tsp_code tsp_program_create(tsp_device* device, const int64_t* words, size_t word_count,
+                            const char* const* texts, size_t text_count, tsp_program** program,
+                            tsp_error* error) {
+  return Guard(error,
+               [&] { *program = new tsp_program(device->shared, {words, word_count}, {texts, text_count}); });
+}
+
+tsp_signature tsp_program_signature(const tsp_program* program) { return program->signature(); }
+
+tsp_code tsp_program_run(tsp_program* program, tsp_buffer* const* inputs, const uint64_t* arguments,
+                         tsp_buffer** outputs, tsp_error* error) {
+  return Guard(error, [&] { program->Run(inputs, arguments, outputs); });
+}
+
+void tsp_program_release(tsp_program* program) { delete program; }

@@ -1,0 +1,78 @@
+#include "cpu/loops.h"
+
+#include <bit>
+#include <cstdlib>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/error.h"
+
+namespace tenspool::cpu {
+
+extern const LoopSet kAvx512Loops, kAvx2Loops, kSsse3Loops, kNeonLoops;
+
+namespace {
+
+// Best first.
+std::vector<const LoopSet*> SupportedLoops() {
+#if defined(__x86_64__)
+  std::vector<const LoopSet*> sets;
+  const bool avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512bw");
+  if (avx2 && avx512) sets.push_back(&kAvx512Loops);
+  if (avx2) sets.push_back(&kAvx2Loops);
+  if (__builtin_cpu_supports("ssse3")) sets.push_back(&kSsse3Loops);
+  return sets;
+#else
+  return {&kNeonLoops};
+#endif
+}
+
+const LoopSet& Choose() {
+  const char* given = std::getenv("TENSPOOL_SIMD");
+  const std::string wanted = given == nullptr ? "" : given;
+  std::string names;
+  for (const LoopSet* set : SupportedLoops()) {
+    if (wanted.empty() || wanted == set->name) return *set;
+    names += (names.empty() ? "" : ", ") + std::string(set->name);
+  }
+  if (names.empty()) throw Error(TSP_FAILED_PRECONDITION, "Tenspool needs a processor with SSSE3 or later.");
+  throw Error(TSP_INVALID_ARGUMENT, "TENSPOOL_SIMD must be one of " + names + ", got \"" + wanted + "\".");
+}
+
+template <class Named>
+const auto& Find(const Named* entries, size_t count, std::string_view name) {
+  static const auto* const by_name = [&] {
+    auto* map = new std::unordered_map<std::string_view, const Named*>(2 * count);
+    for (size_t each = 0; each < count; ++each) map->emplace(entries[each].name, &entries[each]);
+    return map;
+  }();
+  const auto found = by_name->find(name);
+  if (found == by_name->end()) {
+    throw Error(TSP_UNIMPLEMENTED, "The CPU device has no loop " + std::string(name) +
+                                       ". Install the same version of tenspool and of its CPU package.");
+  }
+  return found->second->value;
+}
+
+}  // namespace
+
+const LoopSet& ChosenLoops() {
+  static const LoopSet& chosen = Choose();
+  return chosen;
+}
+
+Loop FindLoop(std::string_view name) { return Find(ChosenLoops().loops, ChosenLoops().loop_count, name); }
+
+const Fold& FindFold(std::string_view name) {
+  return Find(ChosenLoops().folds, ChosenLoops().fold_count, name);
+}
+
+const Mover& FindMover(int64_t element_bytes) {
+  return ChosenLoops().movers[std::countr_zero(static_cast<uint64_t>(element_bytes))];
+}
+
+}  // namespace tenspool::cpu

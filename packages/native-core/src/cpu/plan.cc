@@ -1,0 +1,32 @@
+#include "cpu/plan.h"
+
+#include "cpu/interpreter.h"
+
+namespace tenspool::cpu {
+
+Plan::Plan(const tsp_plan_spec& spec)
+    : slots_(spec.slots, spec.slots + spec.slot_count),
+      steps_(spec.steps, spec.steps + spec.step_count),
+      fault_base_(spec.fault_base) {}
+
+void Plan::Run(void* const* addresses, const uint64_t* arguments, tsp_fault& fault) const {
+  std::vector<void*> redirected;
+  std::vector<std::vector<std::byte>> copies;
+  for (const Step& step : steps_) {
+    // After a fault the work goes on with copies of the variables, so that other results are still right.
+    if (fault.id != 0 && redirected.empty()) {
+      redirected.assign(addresses, addresses + slots_.size());
+      for (size_t slot = 0; slot < slots_.size(); ++slot) {
+        if (slots_[slot].role != TSP_SLOT_VARIABLE) continue;
+        const auto* bytes = static_cast<const std::byte*>(addresses[slot]);
+        redirected[slot] = copies.emplace_back(bytes, bytes + slots_[slot].bytes).data();
+      }
+      addresses = redirected.data();
+    }
+    FaultRecord record;
+    RunStep(step, {addresses, arguments, fault_base_, record});
+    if (fault.id == 0) fault = record.fault();
+  }
+}
+
+}  // namespace tenspool::cpu

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu/job.h"
+
+namespace tenspool::cpu {
+
+class Plan {
+ public:
+  explicit Plan(const tsp_plan_spec& spec);
+
+  // `fault` is the device's: set by the first check to fail, and respected while it is set.
+  void Run(void* const* addresses, const uint64_t* arguments, tsp_fault& fault) const;
+
+ private:
+  const std::vector<tsp_slot> slots_;
+  const std::vector<Step> steps_;
+  const uint64_t fault_base_;
+};
+
+}  // namespace tenspool::cpu

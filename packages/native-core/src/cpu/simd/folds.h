@@ -1,0 +1,80 @@
+// Reductions over a block. Included inside a target's namespace.
+#pragma once
+
+// The compiler may not reorder float arithmetic, so lanes are explicit here. Needs a whole vector.
+template <class Formula, class T>
+HWY_INLINE T FoldOnLanes(const T* row, size_t vectors) {
+  using L = Lanes<T>;
+  L a = L::Load(row);
+  size_t done = 1;
+  if (vectors >= 4) {
+    L b = L::Load(row + L::kCount), c = L::Load(row + 2 * L::kCount), d = L::Load(row + 3 * L::kCount);
+    for (done = 4; done + 4 <= vectors; done += 4) {
+      a = Formula::Apply(a, L::Load(row + done * L::kCount));
+      b = Formula::Apply(b, L::Load(row + (done + 1) * L::kCount));
+      c = Formula::Apply(c, L::Load(row + (done + 2) * L::kCount));
+      d = Formula::Apply(d, L::Load(row + (done + 3) * L::kCount));
+    }
+    a = Formula::Apply(Formula::Apply(a, b), Formula::Apply(c, d));
+  }
+  for (; done < vectors; ++done) a = Formula::Apply(a, L::Load(row + done * L::kCount));
+
+  T lanes[L::kCount];
+  a.Store(lanes);
+#pragma GCC unroll 4
+  for (size_t half = L::kCount / 2; half > 0; half /= 2) {
+    for (size_t lane = 0; lane < half; ++lane) lanes[lane] = Formula::Apply(lanes[lane], lanes[lane + half]);
+  }
+  return lanes[0];
+}
+
+// A float32 sum has float64 accumulators, so its error does not grow with the number of blocks.
+template <class Formula, class T, class Total>
+struct Folding {
+  static HWY_INLINE Total Combine(Total total, T value) {
+    return static_cast<Total>(Formula::Apply(total, static_cast<Total>(value)));
+  }
+
+  static void Begin(void* totals, uint64_t identity, size_t count) {
+    T value;
+    std::memcpy(&value, &identity, sizeof value);
+    for (size_t i = 0; i < count; ++i) static_cast<Total*>(totals)[i] = value;
+  }
+
+  static void PerRow(void* totals, const void* block, size_t rows, size_t columns) {
+    for (size_t row = 0; row < rows; ++row) {
+      const T* values = static_cast<const T*>(block) + row * columns;
+      Total total = static_cast<Total*>(totals)[row];
+      size_t column = 0;
+      if constexpr (std::is_floating_point_v<T>) {
+        if (const size_t vectors = columns / Lanes<T>::kCount; vectors > 0) {
+          total = Combine(total, FoldOnLanes<Formula>(values, vectors));
+          column = vectors * Lanes<T>::kCount;
+        }
+      }
+      for (; column < columns; ++column) total = Combine(total, values[column]);
+      static_cast<Total*>(totals)[row] = total;
+    }
+  }
+
+  static void PerColumn(void* totals, const void* block, size_t rows, size_t columns) {
+    auto* total = static_cast<Total*>(totals);
+    for (size_t row = 0; row < rows; ++row) {
+      const T* values = static_cast<const T*>(block) + row * columns;
+#pragma GCC ivdep
+      for (size_t column = 0; column < columns; ++column)
+        total[column] = Combine(total[column], values[column]);
+    }
+  }
+
+  static void Finish(void* result, const void* totals, size_t count) {
+    for (size_t i = 0; i < count; ++i)
+      static_cast<T*>(result)[i] = static_cast<T>(static_cast<const Total*>(totals)[i]);
+  }
+};
+
+template <class Formula, class T, class Total>
+constexpr Fold FoldOf() {
+  using F = Folding<Formula, T, Total>;
+  return {F::Begin, F::PerRow, F::PerColumn, F::Finish};
+}

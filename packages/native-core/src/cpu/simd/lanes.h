@@ -1,0 +1,88 @@
+// The vocabulary of formulas, on SIMD lanes and on single values. Included inside a target's namespace.
+#pragma once
+
+template <class T>
+struct Lanes {
+  using Tag = hn::ScalableTag<T>;
+  using Vector = hn::Vec<Tag>;
+  static constexpr size_t kCount = hn::MaxLanes(Tag());
+
+  HWY_INLINE Lanes(Vector vector) : raw(vector) {}
+  HWY_INLINE explicit Lanes(double value) : raw(hn::Set(Tag(), static_cast<T>(value))) {}
+
+  static HWY_INLINE Lanes Load(const T* from) { return hn::LoadU(Tag(), from); }
+  HWY_INLINE void Store(T* to) const { hn::StoreU(raw, Tag(), to); }
+
+  Vector raw;
+};
+
+template <class T>
+struct Condition {
+  decltype(hn::FirstN(hn::ScalableTag<T>(), 0)) raw;
+};
+
+#define TSP_LIFT(Result, name, Operand, highway)          \
+  template <class T>                                      \
+  HWY_INLINE Result<T> name(Operand<T> a, Operand<T> b) { \
+    return {hn::highway(a.raw, b.raw)};                   \
+  }
+TSP_LIFT(Lanes, operator+, Lanes, Add)
+TSP_LIFT(Lanes, operator-, Lanes, Sub)
+TSP_LIFT(Lanes, operator*, Lanes, Mul)
+TSP_LIFT(Lanes, operator/, Lanes, Div)
+TSP_LIFT(Lanes, copySign, Lanes, CopySign)
+TSP_LIFT(Condition, operator==, Lanes, Eq)
+TSP_LIFT(Condition, operator<, Lanes, Lt)
+TSP_LIFT(Condition, operator<=, Lanes, Le)
+TSP_LIFT(Condition, operator>, Lanes, Gt)
+TSP_LIFT(Condition, operator>=, Lanes, Ge)
+TSP_LIFT(Condition, operator&, Condition, And)
+TSP_LIFT(Condition, operator|, Condition, Or)
+#undef TSP_LIFT
+
+#define TSP_LIFT(Result, name, highway)   \
+  template <class T>                      \
+  HWY_INLINE Result<T> name(Lanes<T> a) { \
+    return {hn::highway(a.raw)};          \
+  }
+TSP_LIFT(Lanes, operator-, Neg)
+TSP_LIFT(Lanes, abs, Abs)
+TSP_LIFT(Lanes, sqrt, Sqrt)
+TSP_LIFT(Lanes, floor, Floor)
+TSP_LIFT(Condition, isNan, IsNaN)
+#undef TSP_LIFT
+
+template <class T>
+HWY_INLINE Lanes<T> select(Condition<T> condition, Lanes<T> yes, Lanes<T> no) {
+  return hn::IfThenElse(condition.raw, yes.raw, no.raw);
+}
+
+template <class T>
+HWY_INLINE Lanes<T> MulAdd(Lanes<T> a, Lanes<T> b, Lanes<T> c) {
+  return hn::MulAdd(a.raw, b.raw, c.raw);
+}
+
+template <class T>
+HWY_INLINE bool Everywhere(Condition<T> condition) {
+  return hn::AllTrue(hn::ScalableTag<T>(), condition.raw);
+}
+
+// Hands each lane to the C library.
+template <class T, class Function>
+HWY_INLINE Lanes<T> PerLane(Function function, Lanes<T> a, Lanes<T> b) {
+  T first[Lanes<T>::kCount], second[Lanes<T>::kCount];
+  a.Store(first);
+  b.Store(second);
+  for (size_t lane = 0; lane < Lanes<T>::kCount; ++lane) first[lane] = function(first[lane], second[lane]);
+  return Lanes<T>::Load(first);
+}
+
+template <std::floating_point T>
+HWY_INLINE T select(bool condition, T yes, T no) {
+  return condition ? yes : no;
+}
+
+template <std::floating_point T>
+HWY_INLINE bool isNan(T a) {
+  return a != a;
+}

@@ -1,0 +1,211 @@
+// The C ABI as JavaScript functions. The runtime's `native/addon.ts` documents each.
+#include <array>
+#include <cstring>
+#include <memory>
+#include <tuple>
+#include <utility>
+
+#include "node/handles.h"
+#include "node/values.h"
+
+namespace tenspool::node {
+namespace {
+
+using Bytes = std::span<std::byte>;
+
+// One per Node environment, so worker threads share nothing.
+class Addon {
+ public:
+  explicit Addon(napi_env env) : env_(env), handles_(env) {}
+
+  ~Addon() {
+    for (napi_ref reference : {make_error_, mailbox_reference_}) {
+      if (reference != nullptr) napi_delete_reference(env_, reference);
+    }
+    for (tsp_device* device : devices_) tsp_device_release(device);
+  }
+
+  void SetErrorFactory(napi_value factory) { Hold(make_error_, factory); }
+
+  void SetMailbox(napi_value words) {
+    Read(env_, words, mailbox_);
+    Hold(mailbox_reference_, words);
+  }
+
+  const char* LoadPlugin(std::string path) { return Get<const char*>(tsp_plugin_load, path.c_str()); }
+  int32_t DeviceCount(std::string kind) { return Get<int32_t>(tsp_device_count, kind.c_str()); }
+
+  int32_t OpenDevice(std::string kind, int32_t index) {
+    devices_.push_back(Get<tsp_device*>(tsp_device_open, kind.c_str(), index));
+    return static_cast<int32_t>(devices_.size() - 1);
+  }
+
+  const char* Traits(int32_t device) { return tsp_device_traits(devices_.at(device)); }
+  const char* Libraries(int32_t device) { return tsp_device_libraries(devices_.at(device)); }
+  void Synchronize(int32_t device) { Call(tsp_device_synchronize, devices_.at(device)); }
+  void Trim(int32_t device) { tsp_device_trim(devices_.at(device)); }
+
+  std::array<uint64_t, 3> Memory(int32_t device) {
+    const tsp_memory memory = tsp_device_memory(devices_.at(device));
+    return {memory.live_bytes, memory.peak_bytes, memory.cached_bytes};
+  }
+
+  int32_t Upload(int32_t device, Bytes data) {
+    return handles_.Add(
+        Get<tsp_buffer*>(tsp_buffer_from_host, devices_.at(device), data.data(), data.size()));
+  }
+
+  void Download(int32_t buffer, Bytes data) {
+    Call(tsp_buffer_to_host, handles_.Buffer(buffer), data.data(), data.size());
+  }
+
+  int32_t MakeVariable(int32_t buffer, int64_t bytes) {
+    return handles_.Add(Get<tsp_buffer*>(tsp_buffer_make_variable, handles_.Buffer(buffer), bytes));
+  }
+
+  int32_t View(int32_t buffer, int64_t offset) {
+    return handles_.Add(Get<tsp_buffer*>(tsp_buffer_view, handles_.Buffer(buffer), offset));
+  }
+
+  int32_t CreateProgram(int32_t device, Bytes doubles, std::vector<std::string> texts) {
+    std::vector<int64_t> words(doubles.size() / sizeof(double));
+    for (size_t position = 0; position < words.size(); ++position) {
+      double word;
+      std::memcpy(&word, &doubles[position * sizeof word], sizeof word);
+      Check(word >= -0x1p53 && word <= 0x1p53 ? napi_ok : napi_invalid_arg);
+      words[position] = static_cast<int64_t>(word);
+    }
+    std::vector<const char*> pointers;
+    for (const std::string& text : texts) pointers.push_back(text.c_str());
+    return handles_.Add(Get<tsp_program*>(tsp_program_create, devices_.at(device), words.data(), words.size(),
+                                          pointers.data(), pointers.size()));
+  }
+
+  void Run(int32_t handle) {
+    tsp_program* program = handles_.Program(handle);
+    const auto [inputs, arguments, outputs] = tsp_program_signature(program);
+    Check(arguments + std::max(inputs, outputs) <= mailbox_.size() / sizeof(uint64_t) ? napi_ok
+                                                                                      : napi_invalid_arg);
+    const auto* words = reinterpret_cast<const uint64_t*>(mailbox_.data());
+    auto* numbers = reinterpret_cast<int32_t*>(mailbox_.data() + arguments * sizeof(uint64_t));
+    buffers_.resize(inputs + outputs);
+    for (size_t input = 0; input < inputs; ++input) buffers_[input] = handles_.Buffer(numbers[input]);
+    Call(tsp_program_run, program, buffers_.data(), words, buffers_.data() + inputs);
+    for (size_t output = 0; output < outputs; ++output)
+      numbers[output] = handles_.Add(buffers_[inputs + output]);
+  }
+
+  void Own(int32_t handle, napi_value owner) { handles_.SetOwner(handle, owner); }
+  void Release(int32_t handle) { handles_.Release(handle); }
+  void SweepYoung() { handles_.SweepYoung(); }
+  void SweepAll() { handles_.SweepAll(); }
+  size_t HandleCount() { return handles_.size(); }
+
+  void Throw(tsp_code code, const char* message) {
+    napi_value factory = nullptr, error = nullptr;
+    std::array<napi_value, 2> arguments{};
+    napi_create_int32(env_, code, &arguments[0]);
+    napi_create_string_utf8(env_, message, NAPI_AUTO_LENGTH, &arguments[1]);
+    if (napi_get_reference_value(env_, make_error_, &factory) == napi_ok &&
+        napi_call_function(env_, factory, factory, arguments.size(), arguments.data(), &error) == napi_ok) {
+      napi_throw(env_, error);
+    } else {
+      napi_throw_error(env_, nullptr, message);
+    }
+  }
+
+ private:
+  template <class Result, class Function, class... Arguments>
+  static Result Get(Function function, Arguments... arguments) {
+    Result result{};
+    Call(function, arguments..., &result);
+    return result;
+  }
+
+  void Hold(napi_ref& reference, napi_value value) {
+    if (reference != nullptr) napi_delete_reference(env_, std::exchange(reference, nullptr));
+    Check(napi_create_reference(env_, value, 1, &reference));
+  }
+
+  const napi_env env_;
+  Handles handles_;
+  std::vector<tsp_device*> devices_;
+  std::vector<tsp_buffer*> buffers_;
+  Bytes mailbox_;
+  napi_ref mailbox_reference_ = nullptr;
+  napi_ref make_error_ = nullptr;
+};
+
+template <class Result, class... Parameters>
+napi_value Dispatch(Result (Addon::*method)(Parameters...), napi_env env, napi_callback_info info) {
+  std::array<napi_value, sizeof...(Parameters)> values{};
+  size_t count = values.size();
+  void* data = nullptr;
+  if (napi_get_cb_info(env, info, &count, values.data(), nullptr, &data) != napi_ok) return nullptr;
+  auto& addon = *static_cast<Addon*>(data);
+
+  napi_value result = nullptr;
+  tsp_error error;
+  const tsp_code code = Guard(&error, [&] {
+    std::tuple<Parameters...> arguments;
+    std::apply(
+        [&](Parameters&... each) {
+          [[maybe_unused]] size_t position = 0;
+          (Read(env, values[position++], each), ...);
+          if constexpr (std::is_void_v<Result>) {
+            (addon.*method)(std::move(each)...);
+          } else {
+            result = Make(env, (addon.*method)(std::move(each)...));
+          }
+        },
+        arguments);
+  });
+  if (code != TSP_OK) addon.Throw(code, error.message);
+  return result;
+}
+
+template <auto kMethod>
+napi_value Callback(napi_env env, napi_callback_info info) {
+  return Dispatch(kMethod, env, info);
+}
+
+constexpr std::pair<const char*, napi_callback> kFunctions[] = {
+    {"setErrorFactory", Callback<&Addon::SetErrorFactory>},
+    {"setMailbox", Callback<&Addon::SetMailbox>},
+    {"loadPlugin", Callback<&Addon::LoadPlugin>},
+    {"deviceCount", Callback<&Addon::DeviceCount>},
+    {"openDevice", Callback<&Addon::OpenDevice>},
+    {"traits", Callback<&Addon::Traits>},
+    {"libraries", Callback<&Addon::Libraries>},
+    {"synchronize", Callback<&Addon::Synchronize>},
+    {"trim", Callback<&Addon::Trim>},
+    {"memory", Callback<&Addon::Memory>},
+    {"upload", Callback<&Addon::Upload>},
+    {"download", Callback<&Addon::Download>},
+    {"makeVariable", Callback<&Addon::MakeVariable>},
+    {"view", Callback<&Addon::View>},
+    {"createProgram", Callback<&Addon::CreateProgram>},
+    {"run", Callback<&Addon::Run>},
+    {"own", Callback<&Addon::Own>},
+    {"release", Callback<&Addon::Release>},
+    {"sweepYoung", Callback<&Addon::SweepYoung>},
+    {"sweepAll", Callback<&Addon::SweepAll>},
+    {"handleCount", Callback<&Addon::HandleCount>},
+};
+
+}  // namespace
+}  // namespace tenspool::node
+
+NAPI_MODULE_INIT() {
+  using tenspool::node::Addon;
+  auto* addon = new Addon(env);
+  napi_add_env_cleanup_hook(env, [](void* data) { delete static_cast<Addon*>(data); }, addon);
+  for (const auto& [name, callback] : tenspool::node::kFunctions) {
+    napi_value function;
+    if (napi_create_function(env, name, NAPI_AUTO_LENGTH, callback, addon, &function) != napi_ok ||
+        napi_set_named_property(env, exports, name, function) != napi_ok) {
+      return nullptr;
+    }
+  }
+  return exports;
+}

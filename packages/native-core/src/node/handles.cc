@@ -1,0 +1,85 @@
+#include "node/handles.h"
+
+#include <utility>
+
+#include "core/error.h"
+
+namespace tenspool::node {
+namespace {
+
+// V8 promotes an object that survives its second minor collection.
+constexpr uint8_t kSweepsWhileYoung = 2;
+
+template <class T>
+T* Present(T* pointer) {
+  if (pointer == nullptr) throw Error(TSP_INVALID_ARGUMENT, "The handle names nothing of that kind.");
+  return pointer;
+}
+
+}  // namespace
+
+Handles::~Handles() {
+  for (size_t handle = 0; handle < entries_.size(); ++handle) Release(static_cast<int32_t>(handle));
+}
+
+int32_t Handles::Add(Entry entry) {
+  if (vacant_.empty()) {
+    entries_.push_back(entry);
+    return static_cast<int32_t>(entries_.size() - 1);
+  }
+  const int32_t handle = vacant_.back();
+  vacant_.pop_back();
+  entry.listed_young = entries_[handle].listed_young;
+  entries_[handle] = entry;
+  return handle;
+}
+
+const Handles::Entry& Handles::At(int32_t handle) const {
+  return *Present(static_cast<size_t>(handle) < entries_.size() ? &entries_[handle] : nullptr);
+}
+
+tsp_buffer* Handles::Buffer(int32_t handle) const { return Present(At(handle).buffer); }
+
+tsp_program* Handles::Program(int32_t handle) const { return Present(At(handle).program); }
+
+void Handles::SetOwner(int32_t handle, napi_value owner) {
+  if (At(handle).owner != nullptr)
+    napi_delete_reference(env_, std::exchange(entries_[handle].owner, nullptr));
+  Entry& entry = entries_[handle];
+  if (napi_create_reference(env_, owner, 0, &entry.owner) != napi_ok) {
+    throw Error(TSP_INVALID_ARGUMENT, "An owner must be an object.");
+  }
+  if (!std::exchange(entry.listed_young, true)) young_.push_back(handle);
+}
+
+void Handles::Release(int32_t handle) {
+  const Entry entry = At(handle);
+  if (entry.buffer == nullptr && entry.program == nullptr) return;
+  entries_[handle] = {.listed_young = entry.listed_young};
+  vacant_.push_back(handle);
+  if (entry.owner != nullptr) napi_delete_reference(env_, entry.owner);
+  tsp_buffer_release(entry.buffer);
+  tsp_program_release(entry.program);
+}
+
+void Handles::ReleaseIfOrphaned(int32_t handle) {
+  if (entries_[handle].owner == nullptr) return;
+  napi_value owner = nullptr;
+  if (napi_get_reference_value(env_, entries_[handle].owner, &owner) == napi_ok && owner == nullptr)
+    Release(handle);
+}
+
+void Handles::SweepYoung() {
+  std::erase_if(young_, [this](int32_t handle) {
+    ReleaseIfOrphaned(handle);
+    Entry& entry = entries_[handle];
+    entry.listed_young = entry.owner != nullptr && ++entry.sweeps_survived < kSweepsWhileYoung;
+    return !entry.listed_young;
+  });
+}
+
+void Handles::SweepAll() {
+  for (size_t handle = 0; handle < entries_.size(); ++handle) ReleaseIfOrphaned(static_cast<int32_t>(handle));
+}
+
+}  // namespace tenspool::node

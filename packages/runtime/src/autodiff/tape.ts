@@ -1,0 +1,217 @@
+import {
+  backpropagate,
+  compatible,
+  formatSpec,
+  invalidArgument,
+  isFloat,
+  type Op,
+  ops,
+  TenspoolError,
+} from "@tenspool/compiler";
+import { context, type Pullback, type Recorder, withContext } from "../dispatch/context.ts";
+import { call, checkOptions } from "../ops/call.ts";
+import { onesLike, zerosLike } from "../ops/creation.ts";
+import { add } from "../ops/elementwise.ts";
+import { checkTensor, type Operand } from "../tensor/operand.ts";
+import { Tensor } from "../tensor/tensor.ts";
+import { Variable } from "../variable.ts";
+import { retain, SavedOp } from "./saved-op.ts";
+
+interface Entry {
+  readonly inputs: readonly (number | undefined)[];
+  readonly outputs: readonly (number | undefined)[];
+  readonly saved: Pick<SavedOp, "pull" | "release">;
+}
+
+class Recording implements Recorder {
+  readonly entries: Entry[] = [];
+  readonly watched = new Set<number>();
+  readonly #watchesVariables: boolean;
+
+  constructor(watchesVariables: boolean) {
+    this.#watchesVariables = watchesVariables;
+  }
+
+  follows(operand: Operand): operand is Tensor {
+    if (!(operand instanceof Tensor) || !isFloat(operand.dtype)) return false;
+    if (this.watched.has(operand.key)) return true;
+    const watches =
+      this.#watchesVariables && operand instanceof Variable && operand.trainable && !operand.frozen;
+    if (watches) this.watched.add(operand.key);
+    return watches;
+  }
+
+  recordOp(
+    op: Op,
+    inputs: readonly Operand[],
+    attrs: unknown,
+    outputs: readonly Tensor[],
+    program?: object,
+  ): void {
+    this.#record(inputs, outputs, (wanted) => new SavedOp(op, inputs, attrs, outputs, wanted, program));
+  }
+
+  recordCustom(inputs: readonly Tensor[], outputs: readonly Tensor[], pullback: Pullback): void {
+    this.#record(inputs, outputs, () => {
+      const likes = inputs.map((input) => retain(input, false));
+      // The backward pass frees what it is given, and these may be the caller's own tensors.
+      const own = (gradient: Tensor | null, position: number): Tensor =>
+        gradient === null ? zerosLike(likes[position]) : call(ops.identity, [gradient], undefined);
+      return {
+        pull: (wanted, cotangents) =>
+          pullback(cotangents, wanted).flatMap((gradient, position) =>
+            wanted[position] ? [own(gradient, position)] : [],
+          ),
+        release: () => {},
+      };
+    });
+  }
+
+  #record(
+    inputs: readonly Operand[],
+    outputs: readonly Tensor[],
+    save: (wanted: boolean[]) => Entry["saved"],
+  ): void {
+    const inputKeys = inputs.map((input) => (this.follows(input) ? input.key : undefined));
+    const wanted = inputKeys.map((key) => key !== undefined);
+    const outputKeys = outputs.map((output) => (isFloat(output.dtype) ? output.key : undefined));
+    if (!wanted.includes(true) || outputKeys.every((key) => key === undefined)) return;
+    for (const key of outputKeys) if (key !== undefined) this.watched.add(key);
+    this.entries.push({ inputs: inputKeys, outputs: outputKeys, saved: save(wanted) });
+  }
+}
+
+export interface TapeOptions {
+  /** Lets `gradient` be called many times, at the price of holding the saved values until `dispose`. */
+  readonly persistent?: boolean;
+  /** By default every trainable variable that is not frozen is watched. */
+  readonly watchVariables?: boolean;
+}
+
+export interface GradientOptions {
+  /** One per target, in its shape. By default ones, which gives the gradient of the targets' sum. */
+  readonly outputGradients?: Tensor | readonly Tensor[];
+}
+
+function seedFor(target: Tensor, given: Tensor | undefined): Tensor {
+  if (given === undefined) return onesLike(target);
+  if (
+    checkTensor("gradient", given).dtype !== target.dtype ||
+    !compatible(given.layout.shape, target.layout.shape)
+  ) {
+    throw invalidArgument(
+      "gradient",
+      `the target is ${formatSpec(target.layout)}, but its output gradient is ${formatSpec(given.layout)}.`,
+    );
+  }
+  return call(ops.identity, [given], undefined);
+}
+
+/** Records ops, to differentiate them afterwards. Tapes nest, which gives higher orders. */
+export class GradientTape {
+  #recording: Recording | undefined;
+  readonly #persistent: boolean;
+
+  constructor(options: TapeOptions = {}) {
+    const { persistent = false, watchVariables = true } = checkOptions("GradientTape", options, [
+      "persistent",
+      "watchVariables",
+    ]);
+    this.#persistent = persistent;
+    this.#recording = new Recording(watchVariables);
+  }
+
+  watch(...tensors: Tensor[]): void {
+    for (const tensor of tensors) {
+      if (!isFloat(checkTensor("watch", tensor).dtype)) {
+        throw invalidArgument(
+          "watch",
+          `only floats have gradients, got ${tensor.dtype}. Convert it with astype().`,
+        );
+      }
+      this.#open().watched.add(tensor.key);
+    }
+  }
+
+  /** Runs `body`, which must be synchronous, with the tape looking on. */
+  record<Result>(body: () => Result): Result {
+    const recorders = [...new Set([...context.recorders, this.#open()])];
+    const result = withContext({ recorders }, body);
+    if (result instanceof Promise)
+      throw invalidArgument(
+        "record",
+        "the function must be synchronous: ops after an await are not recorded.",
+      );
+    return result;
+  }
+
+  /** Null for a source from which no recorded path leads to a target. */
+  gradient(target: Tensor | readonly Tensor[], source: Tensor, options?: GradientOptions): Tensor | null;
+  gradient(
+    target: Tensor | readonly Tensor[],
+    sources: readonly Tensor[],
+    options?: GradientOptions,
+  ): (Tensor | null)[];
+  gradient(
+    target: Tensor | readonly Tensor[],
+    source: Tensor | readonly Tensor[],
+    options: GradientOptions = {},
+  ): Tensor | null | (Tensor | null)[] {
+    const recording = this.#open();
+    const [targets, sources] = [target, source].map((list) =>
+      [list].flat().map((each) => checkTensor("gradient", each)),
+    );
+    const { outputGradients } = checkOptions("gradient", options, ["outputGradients"]);
+    const given = outputGradients === undefined ? undefined : [outputGradients].flat();
+    if (given !== undefined && given.length !== targets.length) {
+      throw invalidArgument(
+        "gradient",
+        `${targets.length} targets need as many output gradients, got ${given.length}.`,
+      );
+    }
+
+    const recorders = context.recorders.filter((recorder) => this.#persistent || recorder !== recording);
+    const gradients = withContext({ recorders }, () => {
+      const seeds = targets.flatMap((each, position) =>
+        recording.follows(each) ? [[each.key, seedFor(each, given?.[position])] as const] : [],
+      );
+      try {
+        return backpropagate(
+          [...recording.entries],
+          seeds,
+          sources.map((each) => each.key),
+          {
+            add: (a: Tensor, b: Tensor) => add(a, b),
+            release: (gradient) => gradient.dispose(),
+            pull: ({ saved }, wanted, cotangents) => {
+              const pulled = saved.pull(wanted, cotangents);
+              if (!this.#persistent) saved.release();
+              return pulled;
+            },
+          },
+        );
+      } finally {
+        if (!this.#persistent) this.dispose();
+      }
+    });
+    return Array.isArray(source) ? gradients.map((gradient) => gradient ?? null) : (gradients[0] ?? null);
+  }
+
+  /** Lets go of the saved values now, which is never required. */
+  dispose(): void {
+    for (const { saved } of this.#recording?.entries ?? []) saved.release();
+    this.#recording = undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  #open(): Recording {
+    if (this.#recording !== undefined) return this.#recording;
+    throw new TenspoolError(
+      "FailedPrecondition",
+      "The tape has been used up. To call gradient() again, make it with { persistent: true }.",
+    );
+  }
+}

@@ -1,0 +1,93 @@
+import {
+  type Backend,
+  backendFor,
+  type DeviceTraits,
+  describeValue,
+  TenspoolError,
+} from "@tenspool/compiler";
+import { addon } from "../native/addon.ts";
+import { locateBinary } from "../native/locate.ts";
+
+export class Device {
+  readonly name: string;
+  readonly id: number;
+  readonly traits: DeviceTraits;
+  readonly backend: Backend;
+  /** Work is done when its call returns, so a failed check can be reported there and then. */
+  readonly isHost: boolean;
+
+  constructor(kind: string, index: number) {
+    this.name = `${kind}:${index}`;
+    this.id = addon.openDevice(kind, index);
+    this.traits = JSON.parse(addon.traits(this.id));
+    this.backend = backendFor(this.traits);
+    this.isHost = kind === "cpu";
+  }
+}
+
+/** The kinds that have a package of their own, loaded on first use. */
+const packagedKinds = ["cuda"];
+const loadedKinds = new Set(["cpu"]);
+const byName = new Map<string, Device>();
+const opened: Device[] = [];
+let chosenDefault: Device | undefined;
+
+export const openDevices: readonly Device[] = opened;
+
+export function deviceKinds(): string[] {
+  return [...new Set([...loadedKinds, ...packagedKinds])];
+}
+
+/** Loads a library that implements `tenspool/plugin.h`, and gives the kind of device that it adds. */
+export function loadDevicePlugin(path: string): string {
+  const kind = addon.loadPlugin(path);
+  loadedKinds.add(kind);
+  return kind;
+}
+
+/** Throws, saying what is missing, where there can be none. */
+export function countDevices(kind: string): number {
+  if (!loadedKinds.has(kind)) loadDevicePlugin(locateBinary(kind, `libtenspool_${kind}.so`));
+  return addon.deviceCount(kind);
+}
+
+function open(name: string): Device {
+  const [, kind, digits = "0"] =
+    /^([a-z]\w*)(?::(\d{1,4}))?$/.exec(typeof name === "string" ? name : "") ?? [];
+  if (!deviceKinds().includes(kind)) {
+    const examples = deviceKinds().map((each) => `"${each}:0"`);
+    throw new TenspoolError(
+      "InvalidArgument",
+      `A device is named like ${examples.join(" or ")}, got ${describeValue(name)}.`,
+    );
+  }
+  countDevices(kind);
+  let device = opened.find((each) => each.name === `${kind}:${Number(digits)}`);
+  if (device === undefined) {
+    device = new Device(kind, Number(digits));
+    opened.push(device);
+  }
+  byName.set(name, device);
+  return device;
+}
+
+/** The default device for undefined. */
+export function findDevice(name: string | undefined): Device {
+  if (name !== undefined) return byName.get(name) ?? open(name);
+  chosenDefault ??= open(process.env.TENSPOOL_DEVICE?.trim() || "cpu");
+  return chosenDefault;
+}
+
+/** Chooses where tensors are made when no device is named. */
+export function setDefaultDevice(name: string): void {
+  chosenDefault = open(name);
+}
+
+export function defaultDevice(): string {
+  return findDevice(undefined).name;
+}
+
+/** Waits for all devices, and throws the error of any check that failed on one. */
+export function synchronize(): void {
+  for (const device of opened) addon.synchronize(device.id);
+}

@@ -1,0 +1,110 @@
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { TenspoolError } from "@tenspool/compiler";
+import { addon } from "../native/addon.ts";
+import { type Device, findDevice, openDevices } from "./device.ts";
+
+const mebibyte = 2 ** 20;
+/** A minor collection runs after this many new handles, or new bytes. A GPU gets through bytes faster. */
+const youngLimit = { handles: 2048, hostBytes: 32 * mebibyte, deviceBytes: 512 * mebibyte };
+/** A major one is slow, so it waits until these are passed and the last one's survivors have doubled. */
+const oldLimit = { handles: 2 ** 17, bytes: 256 * mebibyte };
+const idleMilliseconds = 5000;
+
+type Collector = (options?: { type: "minor" }) => void;
+let exposed: Collector | undefined;
+/** How much of the young budget is spent; 1 is all. */
+let pressure = 0;
+let busy = false;
+/** Per open device, and last for handles: what outlived the latest major collection. */
+let survivors = new Map<Device | "handles", number>();
+
+function collector(): Collector {
+  if (exposed === undefined) {
+    setFlagsFromString("--expose-gc");
+    exposed = runInNewContext("gc") as Collector;
+  }
+  return exposed;
+}
+
+function usage(): Map<Device | "handles", number> {
+  const bytes = openDevices.map((device) => [device, addon.memory(device.id)[0]] as const);
+  return new Map<Device | "handles", number>([...bytes, ["handles", addon.handleCount()]]);
+}
+
+function oldSpaceIsFull(): boolean {
+  for (const [what, used] of usage()) {
+    const before = Math.min(survivors.get(what) ?? 0, used);
+    survivors.set(what, before);
+    if (used > Math.max(what === "handles" ? oldLimit.handles : oldLimit.bytes, 2 * before)) return true;
+  }
+  return false;
+}
+
+function collectAll(): void {
+  collector()();
+  addon.sweepAll();
+  survivors = usage();
+}
+
+function collectYoung(): void {
+  pressure = 0;
+  collector()({ type: "minor" });
+  addon.sweepYoung();
+  if (!oldSpaceIsFull()) return;
+  // V8 may have run a major collection by itself.
+  addon.sweepAll();
+  if (oldSpaceIsFull()) collectAll();
+}
+
+/** What making that many handles and bytes takes of the young budget. */
+export function costOf(device: Device, handles: number, bytes: number): number {
+  return (
+    handles / youngLimit.handles + bytes / (device.isHost ? youngLimit.hostBytes : youngLimit.deviceBytes)
+  );
+}
+
+/** Call before making handles: frees those of dead tensors once the budget is spent. */
+export function makeRoom(cost: number): void {
+  busy = true;
+  if (pressure + cost > 1 && pressure > 0) collectYoung();
+  pressure += cost;
+}
+
+/** After a failed allocation, frees all that can be freed for one more try. Throws any other error. */
+export function recoverFrom(error: unknown, device: Device): void {
+  if (!(error instanceof TenspoolError) || error.code !== "ResourceExhausted") throw error;
+  collectAll();
+  addon.trim(device.id);
+}
+
+export function allocating(device: Device, bytes: number, allocate: () => number): number {
+  makeRoom(costOf(device, 1, bytes));
+  try {
+    return allocate();
+  } catch (error) {
+    recoverFrom(error, device);
+    return allocate();
+  }
+}
+
+export interface MemoryStats {
+  /** Held by tensors, including dead ones that have not been collected yet. */
+  readonly liveBytes: number;
+  /** The most there has been of live bytes and temporaries together. */
+  readonly peakBytes: number;
+  /** Kept for reuse, and given back to the system when idle or short of memory. */
+  readonly cachedBytes: number;
+}
+
+export function memoryStats(options: { readonly device?: string } = {}): MemoryStats {
+  const [liveBytes, peakBytes, cachedBytes] = addon.memory(findDevice(options.device).id);
+  return { liveBytes, peakBytes, cachedBytes };
+}
+
+setInterval(() => {
+  if (!busy && pressure > 0) collectYoung();
+  addon.sweepAll();
+  if (!busy) for (const device of openDevices) addon.trim(device.id);
+  busy = false;
+}, idleMilliseconds).unref();

@@ -1,0 +1,25 @@
+import { TenspoolError } from "@tenspool/compiler";
+import { countDevices, deviceKinds } from "./device.ts";
+
+export interface KindSurvey {
+  readonly kind: string;
+  readonly devices: readonly string[];
+  /** Why there are none, and what to do about it. */
+  readonly obstacle?: string;
+}
+
+export function surveyDevices(): KindSurvey[] {
+  return deviceKinds().map((kind) => {
+    try {
+      return { kind, devices: Array.from({ length: countDevices(kind) }, (_, index) => `${kind}:${index}`) };
+    } catch (error) {
+      if (!(error instanceof TenspoolError)) throw error;
+      return { kind, devices: [], obstacle: error.message };
+    }
+  });
+}
+
+/** The devices that this machine has. `npx tenspool info` says why one is missing. */
+export function devices(): string[] {
+  return surveyDevices().flatMap((survey) => survey.devices);
+}

@@ -1,0 +1,34 @@
+import { type Op, singleOpGraph, Trie } from "@tenspool/compiler";
+import { type Device, findDevice } from "../device/device.ts";
+import { Layout } from "../tensor/layout.ts";
+import { commonDevice, type Operand } from "../tensor/operand.ts";
+import { leakedError } from "../tensor/tensor.ts";
+import { Executable } from "./executable.ts";
+
+const mostPrograms = 8192;
+let programs = new Trie<Executable>();
+let count = 0;
+
+/** An eager op is a program like any other, found by the op, its operands' layouts and its attributes. */
+export function eagerProgram<Attrs>(
+  op: Op<Attrs>,
+  inputs: readonly Operand[],
+  attrs: Attrs,
+  device?: Device,
+): Executable {
+  let entry = programs.child(op);
+  for (const input of inputs) entry = entry.child(input.layout);
+  if (device !== undefined) entry = entry.child(device);
+  if (attrs !== undefined) entry = entry.descend(attrs);
+  if (entry.value !== undefined) return entry.value;
+
+  // Failed calls count too: they have left their path in the trie.
+  if (++count > mostPrograms) [programs, count] = [new Trie(), 0];
+  const layouts = inputs.map(({ layout }) => {
+    if (layout instanceof Layout) return layout;
+    throw leakedError();
+  });
+  const place = commonDevice(op.name, inputs) ?? device ?? findDevice(undefined);
+  entry.value = new Executable(singleOpGraph(op, layouts, attrs), layouts, place);
+  return entry.value;
+}

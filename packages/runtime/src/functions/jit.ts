@@ -1,0 +1,77 @@
+import { describeValue, invalidArgument, Trie } from "@tenspool/compiler";
+import { findDevice } from "../device/device.ts";
+import { context } from "../dispatch/context.ts";
+import { Layout } from "../tensor/layout.ts";
+import { deviceOf, leakedError, Tensor } from "../tensor/tensor.ts";
+import { Variable } from "../variable.ts";
+import { Traced } from "./traced.ts";
+import { isPlainObject, mapTensors } from "./tree.ts";
+
+const mostTraces = 64;
+const tracesBeforeWarning = 16;
+
+/** Walks the arguments into the cache, gathering the tensors. A variable counts by identity, so it can be written. */
+function descend(from: Trie<Traced[]>, item: unknown, tensors: Tensor[]): Trie<Traced[]> {
+  if (item instanceof Tensor && !(item instanceof Variable)) {
+    if (!(item.layout instanceof Layout)) throw leakedError();
+    tensors.push(item);
+    return from.child(item.layout.plain);
+  }
+  let entry = from;
+  if (Array.isArray(item)) {
+    entry = entry.child(Array).child(item.length);
+    for (const each of item) entry = descend(entry, each, tensors);
+  } else if (isPlainObject(item)) {
+    entry = entry.child(Object).child(Object.keys(item).length);
+    for (const key of Object.keys(item)) entry = descend(entry.child(key), item[key], tensors);
+  } else if (ArrayBuffer.isView(item) || item instanceof Map || item instanceof Set) {
+    // Known only by identity, it would give stale results once its contents changed.
+    throw invalidArgument(
+      "jit",
+      `an argument cannot be a ${item.constructor.name}. Pass tensors, alone or in arrays and plain objects.`,
+    );
+  } else entry = entry.descend(item);
+  return entry;
+}
+
+/**
+ * Compiles a function into one fused program per signature: the tensors' shapes, dtypes and devices, and the
+ * values of other arguments. Captured JavaScript values are fixed when it is traced; variables are not.
+ */
+export function jit<Args extends unknown[] = Tensor[], Result = Tensor>(
+  f: (...args: Args) => Result,
+): (...args: Args) => Result {
+  if (typeof f !== "function") throw invalidArgument("jit", `expected a function, got ${describeValue(f)}.`);
+  let cache = new Trie<Traced[]>();
+  let traceCount = 0;
+
+  const traceAgain = (args: Args): Traced => {
+    if (++traceCount % mostTraces === 0) cache = new Trie();
+    if (traceCount === tracesBeforeWarning) {
+      const advice = "Pass numbers that change as tensors, and keep to a few shapes.";
+      process.emitWarning(
+        `jit has compiled ${f.name || "a function"} ${traceCount} times. ${advice}`,
+        "TenspoolWarning",
+      );
+    }
+    return new Traced((tracer) => {
+      const declare = (tensor: Tensor): Tensor =>
+        tensor instanceof Variable ? tensor : tracer.declare(tensor.layout, deviceOf(tensor));
+      return f(...(mapTensors(args, declare) as Args));
+    });
+  };
+
+  return (...args) => {
+    // A tape or an outer trace must see the ops themselves.
+    if (context.tracer !== undefined || context.recorders.length > 0) return f(...args);
+    const tensors: Tensor[] = [];
+    const entry = descend(cache.child(findDevice(undefined)), args, tensors);
+    entry.value ??= [];
+    let traced = entry.value.find((each) => each.current);
+    if (traced === undefined) {
+      traced = traceAgain(args);
+      entry.value.push(traced);
+    }
+    return traced.run(tensors) as Result;
+  };
+}

@@ -1,0 +1,94 @@
+import { type Graph, interpret, invalidArgument, ops, Trie, type Value } from "@tenspool/compiler";
+import type { Device } from "../device/device.ts";
+import { apply } from "../dispatch/apply.ts";
+import { withContext } from "../dispatch/context.ts";
+import { Executable } from "../dispatch/executable.ts";
+import { Tracer } from "../dispatch/tracer.ts";
+import type { Layout } from "../tensor/layout.ts";
+import { handleOf, Tensor } from "../tensor/tensor.ts";
+import { Variable } from "../variable.ts";
+import { mapTensors, tensorsIn } from "./tree.ts";
+
+const mostPrograms = 64;
+
+/** A function as a graph, with the tensors that it captured and the programs compiled from it. */
+export class Traced {
+  readonly graph: Graph;
+  readonly device: Device;
+  readonly captured: readonly Tensor[];
+  /** What the function returned, with symbolic tensors. */
+  readonly result: unknown;
+  readonly #guards: readonly (() => boolean)[];
+  #programs = new Trie<Executable>();
+  #programCount = 0;
+
+  /** `body` declares the inputs and then calls the function. */
+  constructor(body: (tracer: Tracer) => unknown) {
+    const tracer = new Tracer();
+    const returned = withContext({ tracer, recorders: [] }, () => body(tracer));
+    if (returned instanceof Promise)
+      throw invalidArgument("jit", "the function must be synchronous: ops after an await are not traced.");
+    this.result = mapTensors(returned, (tensor) => tracer.snapshot(tensor));
+    this.graph = tracer.builder.finish(tensorsIn(this.result).map((tensor) => tracer.valueOf(tensor)));
+    this.device = tracer.device;
+    this.captured = tracer.captured;
+    this.#guards = [...tracer.guards.values()];
+  }
+
+  /** Whether every setting that the trace read is as it was. */
+  get current(): boolean {
+    for (const holds of this.#guards) if (!holds()) return false;
+    return true;
+  }
+
+  run(declared: readonly Tensor[]): unknown {
+    let entry = this.#programs;
+    for (const tensor of declared) entry = entry.child(tensor.layout);
+    const inputs = declared.concat(this.captured);
+    if (entry.value === undefined) {
+      inputs.forEach(handleOf);
+      if (++this.#programCount > mostPrograms) [this.#programs, this.#programCount] = [new Trie(), 0];
+      entry.value = new Executable(
+        this.graph,
+        inputs.map((input) => input.layout as Layout),
+        this.device,
+      );
+    }
+    return this.#wrap(entry.value.run(inputs));
+  }
+
+  /** Calls the graph's ops one by one, so that a tape or another trace sees them. */
+  replay(declared: readonly Tensor[]): unknown {
+    const inputs = declared.concat(this.captured);
+    const variables = new Map<Value, Variable>();
+    const values = inputs.map((input, position) => {
+      if (!(input instanceof Variable)) return input;
+      variables.set(this.graph.inputs[position], input);
+      return input.read();
+    });
+    const outputs = interpret(
+      this.graph,
+      values,
+      ({ op, inputs: operands, attrs, outputs: results }, tensors) => {
+        // Applying an op that updates variables makes the writes that follow it in the graph.
+        if (op === ops.write.op) return [];
+        const updated = (op.updates ?? []).map((position) => {
+          const variable = variables.get(operands[position]) as Variable;
+          tensors[position] = variable;
+          return variable;
+        });
+        const returned = apply(op, tensors, attrs, this.device);
+        for (const [each, variable] of updated.entries())
+          variables.set(results[returned.length + each], variable);
+        return [...returned, ...updated.map((variable) => variable.read())];
+      },
+    );
+    return this.#wrap(outputs);
+  }
+
+  #wrap(outputs: readonly Tensor[]): unknown {
+    return this.result instanceof Tensor
+      ? outputs[0]
+      : mapTensors(this.result, (_, position) => outputs[position]);
+  }
+}

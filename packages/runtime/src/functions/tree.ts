@@ -1,0 +1,25 @@
+import { Tensor } from "../tensor/tensor.ts";
+
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
+}
+
+/** Rebuilds nested arrays and plain objects with each of the other values replaced, in a fixed order. */
+export function mapLeaves(tree: unknown, replace: (leaf: unknown) => unknown): unknown {
+  if (Array.isArray(tree)) return tree.map((item) => mapLeaves(item, replace));
+  if (!isPlainObject(tree)) return replace(tree);
+  return Object.fromEntries(Object.entries(tree).map(([key, item]) => [key, mapLeaves(item, replace)]));
+}
+
+export function mapTensors(tree: unknown, replace: (tensor: Tensor, position: number) => unknown): unknown {
+  let position = 0;
+  return mapLeaves(tree, (leaf) => (leaf instanceof Tensor ? replace(leaf, position++) : leaf));
+}
+
+export function tensorsIn(tree: unknown): Tensor[] {
+  const tensors: Tensor[] = [];
+  mapTensors(tree, (tensor) => tensors.push(tensor));
+  return tensors;
+}

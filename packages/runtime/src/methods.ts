@@ -1,0 +1,44 @@
+import * as elementwise from "./ops/elementwise.ts";
+import { format } from "./ops/format.ts";
+import * as linearAlgebra from "./ops/linear-algebra.ts";
+import * as manipulation from "./ops/manipulation.ts";
+import * as reductions from "./ops/reductions.ts";
+import { item, itemBigInt, to, toArray, toTypedArray } from "./ops/transfer.ts";
+import { Tensor } from "./tensor/tensor.ts";
+
+const transfers = { item, itemBigInt, to, toArray, toTypedArray };
+
+type MethodsOf<Functions> = {
+  [Name in keyof Functions]: Functions[Name] extends (x: Tensor, ...rest: infer Rest) => infer Result
+    ? (...rest: Rest) => Result
+    : never;
+};
+
+/** Every function whose first argument is a tensor is also a method. */
+export interface TensorMethods
+  extends MethodsOf<typeof elementwise>,
+    MethodsOf<typeof linearAlgebra>,
+    MethodsOf<typeof manipulation>,
+    MethodsOf<typeof reductions>,
+    MethodsOf<typeof transfers> {}
+
+const methods = {
+  ...elementwise,
+  ...linearAlgebra,
+  ...manipulation,
+  ...reductions,
+  ...transfers,
+  toString: format,
+  [Symbol.for("nodejs.util.inspect.custom")]: format,
+} as unknown as Record<string | symbol, (x: Tensor, ...rest: unknown[]) => unknown>;
+
+for (const name of Reflect.ownKeys(methods)) {
+  const implementation = methods[name];
+  Object.defineProperty(Tensor.prototype, name, {
+    configurable: true,
+    writable: true,
+    value(this: Tensor, ...rest: unknown[]): unknown {
+      return implementation(this, ...rest);
+    },
+  });
+}

@@ -1,0 +1,45 @@
+import { type ErrorCode, statusNames, TenspoolError } from "@tenspool/compiler";
+import { checkPlatform, locateBinary, require } from "./locate.ts";
+
+/** The C ABI. Devices, buffers and programs are numbers. */
+interface Addon {
+  setErrorFactory(factory: (code: number, message: string) => Error): void;
+  /** Where `run` finds its operands, which spares converting them. */
+  setMailbox(words: Int32Array): void;
+  /** Gives the plugin's kind. */
+  loadPlugin(path: string): string;
+  deviceCount(kind: string): number;
+  openDevice(kind: string, index: number): number;
+  traits(device: number): string;
+  libraries(device: number): string;
+  synchronize(device: number): void;
+  trim(device: number): void;
+  memory(device: number): [live: number, peak: number, cached: number];
+  upload(device: number, data: ArrayBufferView): number;
+  download(buffer: number, data: ArrayBufferView): void;
+  makeVariable(buffer: number, bytes: number): number;
+  view(buffer: number, offset: number): number;
+  createProgram(device: number, words: Float64Array, texts: readonly string[]): number;
+  /** The mailbox holds 8 bytes per argument and then the input buffers, which the outputs replace. */
+  run(program: number): void;
+  /** Lets a sweep release the buffer or program once its owner has been collected. */
+  own(handle: number, owner: object): void;
+  release(handle: number): void;
+  sweepYoung(): void;
+  sweepAll(): void;
+  handleCount(): number;
+}
+
+function load(): Addon {
+  const path = locateBinary("cpu", "tenspool.node");
+  try {
+    return require(path) as Addon;
+  } catch (error) {
+    checkPlatform();
+    throw new TenspoolError("FailedPrecondition", `Cannot load ${path}: ${(error as Error).message}`);
+  }
+}
+
+export const addon = load();
+
+addon.setErrorFactory((code, message) => new TenspoolError(statusNames[code] as ErrorCode, message));

@@ -1,0 +1,128 @@
+import {
+  checkDType,
+  checkFits,
+  checkIntegers,
+  checkShape,
+  type DType,
+  describeValue,
+  formatShape,
+  invalidArgument,
+  isScalar,
+  ops,
+  type Scalar,
+  sizeOfShape,
+  weakDType,
+} from "@tenspool/compiler";
+import { findDevice } from "../device/device.ts";
+import { apply } from "../dispatch/apply.ts";
+import { untracked } from "../dispatch/context.ts";
+import { flatten, type HostData } from "../tensor/host-data.ts";
+import { Argument, checkTensor } from "../tensor/operand.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { call, checkOptions, copied } from "./call.ts";
+import { upload } from "./transfer.ts";
+
+export interface CreationOptions {
+  readonly dtype?: DType;
+  readonly device?: string;
+}
+
+export interface TensorOptions extends CreationOptions {
+  /** Arranges the values, taken in row-major order. */
+  readonly shape?: readonly number[];
+}
+
+export function dtypeOption(op: string, { dtype }: CreationOptions, fallback: DType): DType {
+  return dtype === undefined ? fallback : checkDType(op, dtype);
+}
+
+/** Copies JavaScript data. Numbers give float32, bigints int64, booleans bool, and a typed array its own dtype. */
+export function tensor(data: HostData, options: TensorOptions = {}): Tensor {
+  const { shape, dtype, device } = checkOptions("tensor", options, ["dtype", "shape", "device"]);
+  const flat = flatten(data, dtype === undefined ? undefined : checkDType("tensor", dtype));
+  if (shape !== undefined) {
+    checkShape("tensor", checkIntegers("tensor", "a shape", shape), flat.dtype);
+    if (sizeOfShape(shape) !== sizeOfShape(flat.shape)) {
+      throw invalidArgument(
+        "tensor",
+        `shape ${formatShape(shape)} needs ${sizeOfShape(shape)} values, got ${sizeOfShape(flat.shape)}.`,
+      );
+    }
+  }
+  const uploaded = upload({ ...flat, shape: shape ?? flat.shape }, findDevice(device));
+  if (dtype === undefined || dtype === flat.dtype) return uploaded;
+  const converted = untracked(() => call(ops.astype, [uploaded], { dtype }));
+  uploaded.dispose();
+  return converted;
+}
+
+function fill(op: string, shape: readonly number[], value: Scalar, options: CreationOptions): Tensor {
+  if (!isScalar(value)) throw invalidArgument(op, `the value must be a number, got ${describeValue(value)}.`);
+  const dtype = dtypeOption(op, checkOptions(op, options, ["dtype", "device"]), weakDType(value, undefined));
+  checkShape(op, checkIntegers(op, "a shape", shape), dtype);
+  return apply(
+    ops.broadcastTo.op,
+    [new Argument(op, value, dtype)],
+    { shape: copied(shape) },
+    findDevice(options.device),
+  )[0];
+}
+
+export function full(shape: readonly number[], value: Scalar, options: CreationOptions = {}): Tensor {
+  return fill("full", shape, value, options);
+}
+
+export function zeros(shape: readonly number[], options: CreationOptions = {}): Tensor {
+  return fill("zeros", shape, 0, options);
+}
+
+export function ones(shape: readonly number[], options: CreationOptions = {}): Tensor {
+  return fill("ones", shape, 1, options);
+}
+
+function fillLike(op: string, x: Tensor, value: Scalar, options: CreationOptions): Tensor {
+  const dtype = dtypeOption(op, checkOptions(op, options, ["dtype", "device"]), checkTensor(op, x).dtype);
+  if (options.device !== undefined && findDevice(options.device).name !== x.device) {
+    return fill(op, x.shape, value, { dtype, device: options.device });
+  }
+  return apply(ops.fullLike.op, [x, new Argument(op, value, dtype)], undefined)[0];
+}
+
+export function fullLike(x: Tensor, value: Scalar, options: CreationOptions = {}): Tensor {
+  return fillLike("fullLike", x, value, options);
+}
+
+export function zerosLike(x: Tensor, options: CreationOptions = {}): Tensor {
+  return fillLike("zerosLike", x, 0, options);
+}
+
+export function onesLike(x: Tensor, options: CreationOptions = {}): Tensor {
+  return fillLike("onesLike", x, 1, options);
+}
+
+export interface RangeOptions extends CreationOptions {
+  readonly step?: number;
+}
+
+/** From `start` (or 0) up to `stop`, which is left out. Whole numbers give int64, and others float32. */
+export function arange(stop: number, options?: RangeOptions): Tensor;
+export function arange(start: number, stop: number, options?: RangeOptions): Tensor;
+export function arange(first: number, second?: number | RangeOptions, third?: RangeOptions): Tensor {
+  const [start, stop, options = {}] =
+    typeof second === "number" ? [first, second, third] : [0, first, second];
+  const { step = 1, device } = checkOptions("arange", options, ["step", "dtype", "device"]);
+  if (![start, stop, step].every(Number.isFinite) || step === 0) {
+    throw invalidArgument(
+      "arange",
+      `needs finite numbers and a step other than 0, got ${[start, stop, step].map(describeValue).join(", ")}.`,
+    );
+  }
+  const whole = Number.isSafeInteger(start) && Number.isSafeInteger(step);
+  const dtype = dtypeOption("arange", options, whole && Number.isInteger(stop) ? "int64" : "float32");
+  const count = Math.max(0, Math.ceil((stop - start) / step));
+  if (count > 0)
+    for (const end of [start, start + (count - 1) * step, start + Math.min(1, count - 1) * step])
+      checkFits("arange", end, dtype);
+  const ends = [start, step].map((value) => new Argument("arange", value, whole ? "int64" : "float64"));
+  return apply(ops.arange.op, ends, { count, dtype }, findDevice(device))[0];
+}

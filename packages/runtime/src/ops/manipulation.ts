@@ -1,0 +1,45 @@
+import { type AxisSlice, checkDType, checkIntegers, type DType, ops } from "@tenspool/compiler";
+import type { Tensor } from "../tensor/tensor.ts";
+import { call, checkOptions, copied } from "./call.ts";
+import type { AxisOptions } from "./reductions.ts";
+
+/** Floats become integers by truncating and saturating, with NaN as 0. */
+export function astype(x: Tensor, dtype: DType): Tensor {
+  return call(ops.astype, [x], { dtype: checkDType("astype", dtype) });
+}
+
+/** One size may be -1, for whatever is left. */
+export function reshape(x: Tensor, shape: readonly number[]): Tensor {
+  return call(ops.reshape, [x], { shape: copied(checkIntegers("reshape", "a shape", shape)) });
+}
+
+/** Puts the axes in the given order, or reverses them. */
+export function transpose(x: Tensor, axes?: readonly number[]): Tensor {
+  return call(ops.transpose, [x], { axes: copied(axes) });
+}
+
+export function broadcastTo(x: Tensor, shape: readonly number[]): Tensor {
+  return call(ops.broadcastTo, [x], { shape: copied(checkIntegers("broadcastTo", "a shape", shape)) });
+}
+
+/** One argument per leading axis: an index, `[start, stop, step]` as in Python, or null for all. */
+export function slice(x: Tensor, ...slices: AxisSlice[]): Tensor {
+  return call(ops.slice, [x], { slices: copied(slices) });
+}
+
+/** Picks whole entries along an axis, the first by default. */
+export function take(x: Tensor, indices: Tensor, options: AxisOptions = {}): Tensor {
+  return call(ops.take, [x, indices], { axis: checkOptions("take", options, ["axis"]).axis ?? 0 });
+}
+
+/** Picks one element per index along an axis, the last by default. */
+export function takeAlongAxis(x: Tensor, indices: Tensor, options: AxisOptions = {}): Tensor {
+  return call(ops.takeAlongAxis, [x, indices], {
+    axis: checkOptions("takeAlongAxis", options, ["axis"]).axis ?? -1,
+  });
+}
+
+/** The same values, through which no gradient flows. */
+export function stopGradient(x: Tensor): Tensor {
+  return call(ops.stopGradient, [x], undefined);
+}

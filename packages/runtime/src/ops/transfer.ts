@@ -1,0 +1,116 @@
+import {
+  dtypes,
+  formatSpec,
+  invalidArgument,
+  isRowMajor,
+  ops,
+  sizeOfShape,
+  TenspoolError,
+} from "@tenspool/compiler";
+import { type Device, findDevice } from "../device/device.ts";
+import { allocating } from "../device/reclaim.ts";
+import { context, untracked } from "../dispatch/context.ts";
+import { addon } from "../native/addon.ts";
+import {
+  type FlatData,
+  type NestedArray,
+  nest,
+  newTypedArray,
+  type TypedArray,
+} from "../tensor/host-data.ts";
+import { type Layout, rowMajorLayout } from "../tensor/layout.ts";
+import { checkTensor } from "../tensor/operand.ts";
+import { deviceOf, handleOf, Symbolic, Tensor } from "../tensor/tensor.ts";
+import { call } from "./call.ts";
+
+export function upload({ data, dtype, shape }: FlatData, device: Device): Tensor {
+  const layout = rowMajorLayout(device, dtype, shape);
+  return new Tensor(
+    layout,
+    allocating(device, data.byteLength, () => addon.upload(device.id, data)),
+  );
+}
+
+export function isTraced({ layout }: Tensor): boolean {
+  return context.tracer !== undefined && (layout instanceof Symbolic || layout.role === "variable");
+}
+
+/** Lends the buffer of the values in row-major order. */
+export function withRowMajorBuffer<Result>(
+  x: Tensor,
+  use: (handle: number, bytes: number) => Result,
+): Result {
+  const handle = handleOf(x);
+  const { shape, strides, dtype } = x.layout as Layout;
+  const bytes = sizeOfShape(shape) * dtypes[dtype].bytes;
+  if (isRowMajor(shape, strides)) return use(handle, bytes);
+  const copy = untracked(() => call(ops.contiguous, [x], undefined));
+  try {
+    return use(copy.handle, bytes);
+  } finally {
+    copy.dispose();
+  }
+}
+
+function download(op: string, x: Tensor): TypedArray {
+  if (isTraced(checkTensor(op, x))) {
+    const advice = "Return the tensor and read it after the call, or choose between values with tp.where.";
+    throw new TenspoolError(
+      "FailedPrecondition",
+      `${op}: ${formatSpec(x.layout)} has no value while it is traced. ${advice}`,
+    );
+  }
+  const data = newTypedArray(x.dtype, x.size);
+  withRowMajorBuffer(x, (handle) => addon.download(handle, data));
+  return data;
+}
+
+/** A row-major copy. Bools read as 0 and 1, and 64-bit integers as bigint. */
+export function toTypedArray(x: Tensor): TypedArray {
+  return download("toTypedArray", x);
+}
+
+/** Nested arrays, or for rank 0 the value itself. 64-bit integers read as bigint. */
+export function toArray(x: Tensor): NestedArray {
+  return nest(download("toArray", x), x.dtype, x.shape);
+}
+
+function soleElement(op: string, x: Tensor): number | bigint {
+  if (!isTraced(checkTensor(op, x)) && x.size !== 1) {
+    throw invalidArgument(op, `needs a tensor of one element, got ${formatSpec(x.layout)}. Use toArray().`);
+  }
+  return download(op, x)[0];
+}
+
+/** The only element. Throws if a number cannot hold it exactly. */
+export function item(x: Tensor): number {
+  const value = soleElement("item", x);
+  if (typeof value === "bigint" && BigInt(Number(value)) !== value) {
+    throw new TenspoolError("OutOfRange", `item: a number cannot hold ${value} exactly. Use itemBigInt().`);
+  }
+  return Number(value);
+}
+
+export function itemBigInt(x: Tensor): bigint {
+  const value = soleElement("itemBigInt", x);
+  if (typeof value === "number" && !Number.isInteger(value))
+    throw invalidArgument("itemBigInt", `${value} is not an integer.`);
+  return BigInt(value);
+}
+
+/** The same values on a device. */
+export function to(x: Tensor, device: string): Tensor {
+  const target = findDevice(device ?? "");
+  if (deviceOf(checkTensor("to", x)) === target) return call(ops.identity, [x], undefined);
+  if (isTraced(x)) {
+    throw invalidArgument(
+      "to",
+      `a traced function runs on one device, got ${x.device} and ${target.name}. Move tensors before the call.`,
+    );
+  }
+  const source = x.device;
+  const moved = upload({ data: download("to", x), dtype: x.dtype, shape: x.shape }, target);
+  for (const recorder of context.recorders)
+    recorder.recordCustom([x], [moved], ([g]) => [to(g as Tensor, source)]);
+  return moved;
+}

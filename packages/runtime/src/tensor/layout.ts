@@ -1,0 +1,74 @@
+import {
+  type DType,
+  dtypeNames,
+  type InputLayout,
+  rowMajorStrides,
+  type Strided,
+  Trie,
+} from "@tenspool/compiler";
+import type { Device } from "../device/device.ts";
+
+/**
+ * All that the compiler needs to know of an operand. Equal layouts are one object, so that caches find them
+ * by identity.
+ */
+export class Layout implements InputLayout {
+  readonly device: Device | undefined;
+  readonly role: InputLayout["role"];
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+  readonly strides: readonly number[];
+  readonly aligned: boolean;
+  #plain: Layout | undefined;
+
+  constructor(
+    device: Device | undefined,
+    role: InputLayout["role"],
+    { dtype, shape, strides, aligned }: Strided,
+  ) {
+    this.device = device;
+    this.role = role;
+    this.dtype = dtype;
+    this.shape = Object.freeze([...shape]);
+    this.strides = strides;
+    this.aligned = aligned;
+  }
+
+  /** That of a new tensor with this shape, dtype and device. */
+  get plain(): Layout {
+    this.#plain ??= rowMajorLayout(this.device as Device, this.dtype, this.shape);
+    return this.#plain;
+  }
+}
+
+/** Starting afresh only costs the caches some misses. */
+const mostLayouts = 2 ** 14;
+let known = new Trie<Layout>();
+let count = 0;
+
+export function layoutOf(device: Device, strided: Strided, role: InputLayout["role"] = "tensor"): Layout {
+  if (count === mostLayouts) [known, count] = [new Trie(), 0];
+  let entry = known.child(device).child(role).child(strided.dtype).child(strided.aligned);
+  for (const [axis, size] of strided.shape.entries()) entry = entry.child(size).child(strided.strides[axis]);
+  if (entry.value === undefined) {
+    entry.value = new Layout(device, role, strided);
+    count++;
+  }
+  return entry.value;
+}
+
+export function rowMajorLayout(
+  device: Device,
+  dtype: DType,
+  shape: readonly number[],
+  role?: InputLayout["role"],
+): Layout {
+  return layoutOf(device, { dtype, shape, strides: rowMajorStrides(shape), aligned: true }, role);
+}
+
+export const argumentLayouts = Object.fromEntries(
+  dtypeNames.map((dtype) => [
+    dtype,
+    new Layout(undefined, "argument", { dtype, shape: [], strides: [], aligned: true }),
+  ]),
+) as Readonly<Record<DType, Layout>>;
