@@ -1,0 +1,17 @@
+import { expect, test } from "vitest";
+import { ROOT, shellIn } from "./sandbox.ts";
+
+test.each([
+  [
+    'process, "platform", { value: "darwin" }',
+    "Tenspool builds on Linux only, and this is darwin. Use WSL 2 or a Linux container.",
+  ],
+  [
+    'process.versions, "node", { value: "20.18.3" }',
+    "Tenspool needs Node 20.19 or later, and this is 20.18.3.",
+  ],
+])("an unfit host is told so at once: %s", async (disguise, stderr) => {
+  const preload = `data:text/javascript,Object.defineProperty(${disguise})`;
+  const result = await shellIn(ROOT)({ reject: false })`node --import ${preload} scripts/bootstrap.js`;
+  expect(result).toMatchObject({ stderr, exitCode: 1 });
+});
