@@ -2,6 +2,9 @@
 packages:
   - cuda-nvcc-impl=12.9
   - cuda-driver-dev_linux-64=12.9
+  - cuda-nvrtc-dev=12.9
+  - cuda-cuobjdump=12.9
+packagesWithoutDependencies: [libcublas-dev=12.9]
 variables:
   CUDACXX: "{prefix}/bin/nvcc"
   CUDAToolkit_ROOT: "{prefix}"
@@ -16,14 +19,19 @@ pins:
   - cuda-cudart-static_linux-64=12.9.79=h3f2d84a_0
   - cuda-cudart=12.9.79=h5888daf_0
   - cuda-cudart_linux-64=12.9.79=h3f2d84a_0
+  - cuda-cuobjdump=12.9.82=hffce074_1
   - cuda-driver-dev_linux-64=12.9.79=h3f2d84a_0
   - cuda-nvcc-dev_linux-64=12.9.86=he91c749_2
   - cuda-nvcc-impl=12.9.86=h85509e4_2
   - cuda-nvcc-tools=12.9.86=he02047a_2
+  - cuda-nvdisasm=12.9.88=hffce074_1
+  - cuda-nvrtc-dev=12.9.86=hecca717_1
+  - cuda-nvrtc=12.9.86=hecca717_1
   - cuda-nvvm-dev_linux-64=12.9.86=ha770c72_2
   - cuda-nvvm-impl=12.9.86=h4bc722e_2
   - cuda-nvvm-tools=12.9.86=h4bc722e_2
   - cuda-version=12.9=h4f385c5_3
+  - libcublas-dev=12.9.2.10=h676940d_0
   - libgcc=16.2.0=ha9f2e26_7
   - libgomp=16.2.0=he0feb66_7
   - libnvptxcompiler-dev=12.9.86=ha770c72_2

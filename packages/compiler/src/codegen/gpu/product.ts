@@ -37,7 +37,13 @@ function libraryStep(product: Product, { bias, relu }: LibraryEpilogue): Step[] 
     const transposed = columnStride !== 1 || rowStride < shapes[position];
     const [batchStride, callStride] = [inner.strides[position], outer.strides[position]];
     const leading = transposed ? columnStride : rowStride;
-    return [Number(transposed), leading, batchStride, callStride, alignmentOf(matrix, callStride)];
+    return [
+      Number(transposed),
+      leading,
+      batchStride,
+      callStride,
+      alignmentOf(matrix, [batchStride, callStride]),
+    ];
   });
   const sizes = [m, n, k, inner.size, outer.size];
   if ([...sizes, ...layouts].some((value) => value < 0 || value > maxLibrarySize)) return [];
@@ -58,10 +64,10 @@ function mergeBatch({ batch, a, b, c }: Product): BatchDim[] {
   return dims;
 }
 
-/** In bytes, of the address that each call is given. */
-function alignmentOf({ buffer, offset }: Access, callStride: number): number {
+/** In bytes, of the start of every matrix in the batch. */
+function alignmentOf({ buffer, offset }: Access, strides: readonly number[]): number {
   const { bytes } = dtypes[buffer.dtype];
   let alignment = buffer.aligned ? 16 : bytes;
-  while ((offset * bytes) % alignment !== 0 || (callStride * bytes) % alignment !== 0) alignment /= 2;
+  while ([offset, ...strides].some((step) => (step * bytes) % alignment !== 0)) alignment /= 2;
   return alignment;
 }

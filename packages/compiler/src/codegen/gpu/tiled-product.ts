@@ -27,8 +27,8 @@ __device__ __forceinline__ void fill(Panel& panel, const T* from, Index lines, I
   }
 }`;
 
-const multiplication = `__shared__ alignas(16) Panel left;
-__shared__ alignas(16) Panel right;
+const multiplication = `__shared__ __align__(16) Panel left;
+__shared__ __align__(16) Panel right;
 T total[4][4] = {};
 for (Index done = 0; done < p.k; done += depth) {
   fill(left, a + top * p.aLine + done * p.aStep, p.m - top, p.aLine, p.k - done, p.aStep);

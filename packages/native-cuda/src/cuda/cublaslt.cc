@@ -1,0 +1,185 @@
+#include <cublasLt.h>
+
+#include <type_traits>
+
+#include "cuda/handles.h"
+#include "cuda/library_search.h"
+#include "error.h"
+#include "vendor.h"
+
+namespace tenspool::gpu::vendor {
+
+const char kBlasName[] = "cuBLASLt";
+
+namespace {
+
+constexpr cuda::ToolkitLibrary kCublasLt = {kBlasName, "libcublasLt.so", "nvidia-cublas", "libcublas",
+                                            "matrix products use a slower, generated kernel"};
+
+// What NVIDIA recommends from Hopper on.
+constexpr uint64_t kWorkspaceBytes = 32 << 20;
+
+struct Api {
+  SharedLibrary library;
+
+  TSP_IMPORT(cublasLtGetVersion);
+  TSP_IMPORT(cublasLtGetStatusName);
+  TSP_IMPORT(cublasLtCreate);
+  TSP_IMPORT(cublasLtDestroy);
+  TSP_IMPORT(cublasLtMatmulDescCreate);
+  TSP_IMPORT(cublasLtMatmulDescDestroy);
+  TSP_IMPORT(cublasLtMatmulDescSetAttribute);
+  TSP_IMPORT(cublasLtMatrixLayoutCreate);
+  TSP_IMPORT(cublasLtMatrixLayoutDestroy);
+  TSP_IMPORT(cublasLtMatrixLayoutSetAttribute);
+  TSP_IMPORT(cublasLtMatmulPreferenceCreate);
+  TSP_IMPORT(cublasLtMatmulPreferenceDestroy);
+  TSP_IMPORT(cublasLtMatmulPreferenceSetAttribute);
+  TSP_IMPORT(cublasLtMatmulAlgoGetHeuristic);
+  TSP_IMPORT(cublasLtMatmul);
+
+  void Check(cublasStatus_t status, const char* action) const {
+    if (status == CUBLAS_STATUS_SUCCESS) return;
+    throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? TSP_RESOURCE_EXHAUSTED : TSP_INTERNAL,
+                std::string("cuBLASLt failed to ") + action + " (" + cublasLtGetStatusName(status) + ").");
+  }
+
+  // The library checks the size of each attribute, so callers spell out the type that its header documents.
+  template <class Value>
+  void Set(auto setter, const auto& object, auto attribute, std::type_identity_t<Value> value) const {
+    Check(setter(object.get(), attribute, &value, sizeof value), "describe a product");
+  }
+};
+
+template <class Handle>
+using Held = std::unique_ptr<std::remove_pointer_t<Handle>, cublasStatus_t (*)(Handle)>;
+
+template <class Handle, class... Arguments>
+Held<Handle> Create(const Api& api, cublasStatus_t (*create)(Handle*, Arguments...),
+                    cublasStatus_t (*destroy)(Handle), std::type_identity_t<Arguments>... arguments) {
+  Handle handle;
+  api.Check(create(&handle, arguments...), "start");
+  return {handle, destroy};
+}
+
+class CublasLt final : public Blas {
+ public:
+  explicit CublasLt(const SharedLibrary& library)
+      : api{library},
+        handle(Create(api, api.cublasLtCreate, api.cublasLtDestroy)),
+        workspace(Allocate(kWorkspaceBytes)) {}
+
+  std::string Describe() const override {
+    const size_t version = api.cublasLtGetVersion();
+    return std::to_string(version / 10000) + '.' + std::to_string(version / 100 % 100) + " at " +
+           api.library.Path();
+  }
+
+  std::unique_ptr<Product> Prepare(const ProductShape& shape) override;
+
+  const Api api;
+  const Held<cublasLtHandle_t> handle;
+  const Owned<DeviceMemory> workspace;
+};
+
+// cuBLASLt is column-major, where a row-major matrix reads as its transpose. So it is asked for
+// c' = b' a': its first operand is our b, and its rows, along which a bias runs, are our columns.
+class CublasLtProduct final : public Product {
+ public:
+  CublasLtProduct(const CublasLt& blas, const ProductShape& shape)
+      : blas_(blas),
+        api_(blas.api),
+        single_(shape.element_bytes == sizeof(float)),
+        // CUBLAS_COMPUTE_32F, unlike its FAST forms, never rounds the operands to TF32.
+        operation_(Create(api_, api_.cublasLtMatmulDescCreate, api_.cublasLtMatmulDescDestroy,
+                          single_ ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, type())),
+        first_(Layout(shape.b, shape.n, shape.k, shape.batch)),
+        second_(Layout(shape.a, shape.k, shape.m, shape.batch)),
+        result_(Layout(shape.c, shape.n, shape.m, shape.batch)) {
+    const auto set = api_.cublasLtMatmulDescSetAttribute;
+    const cublasLtEpilogue_t epilogue =
+        shape.bias ? (shape.relu ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_BIAS)
+                   : (shape.relu ? CUBLASLT_EPILOGUE_RELU : CUBLASLT_EPILOGUE_DEFAULT);
+    api_.Set<int32_t>(set, operation_, CUBLASLT_MATMUL_DESC_TRANSA,
+                      shape.b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
+    api_.Set<int32_t>(set, operation_, CUBLASLT_MATMUL_DESC_TRANSB,
+                      shape.a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
+    api_.Set<uint32_t>(set, operation_, CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
+    // The heuristic reads the alignment to expect off this pointer, and does not follow it.
+    if (shape.bias) SetBias(reinterpret_cast<const char*>(blas.workspace.get()) + 16);
+  }
+
+  bool ChooseAlgorithm(const ProductShape& shape) {
+    const auto preference =
+        Create(api_, api_.cublasLtMatmulPreferenceCreate, api_.cublasLtMatmulPreferenceDestroy);
+    const auto set = api_.cublasLtMatmulPreferenceSetAttribute;
+    api_.Set<uint64_t>(set, preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, kWorkspaceBytes);
+    api_.Set<uint32_t>(set, preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, shape.b.alignment);
+    api_.Set<uint32_t>(set, preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, shape.a.alignment);
+    api_.Set<uint32_t>(set, preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, shape.c.alignment);
+    api_.Set<uint32_t>(set, preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, shape.c.alignment);
+    int found = 0;
+    const cublasStatus_t status = api_.cublasLtMatmulAlgoGetHeuristic(
+        blas_.handle.get(), operation_.get(), first_.get(), second_.get(), result_.get(), result_.get(),
+        preference.get(), 1, &choice_, &found);
+    return status == CUBLAS_STATUS_SUCCESS && found > 0 && choice_.state == CUBLAS_STATUS_SUCCESS;
+  }
+
+  void Enqueue(const void* a, const void* b, void* c, const void* bias, Stream* stream) override {
+    static constexpr float kSingle[] = {1, 0};
+    static constexpr double kDouble[] = {1, 0};
+    const auto scale = [&](int which) -> const void* {
+      return single_ ? static_cast<const void*>(&kSingle[which]) : &kDouble[which];
+    };
+    if (bias) SetBias(bias);
+    api_.Check(api_.cublasLtMatmul(blas_.handle.get(), operation_.get(), scale(0), b, first_.get(), a,
+                                   second_.get(), scale(1), c, result_.get(), c, result_.get(), &choice_.algo,
+                                   blas_.workspace.get(), kWorkspaceBytes, cuda::Native(stream)),
+               "multiply matrices");
+  }
+
+ private:
+  cudaDataType type() const { return single_ ? CUDA_R_32F : CUDA_R_64F; }
+
+  // `rows` and `columns` are as cuBLASLt multiplies the matrix; a layout says how it is stored.
+  Held<cublasLtMatrixLayout_t> Layout(const MatrixLayout& matrix, int64_t rows, int64_t columns,
+                                      int64_t batch) const {
+    if (matrix.transposed) std::swap(rows, columns);
+    auto layout = Create(api_, api_.cublasLtMatrixLayoutCreate, api_.cublasLtMatrixLayoutDestroy, type(),
+                         rows, columns, matrix.leading);
+    if (batch > 1) {
+      const auto set = api_.cublasLtMatrixLayoutSetAttribute;
+      api_.Set<int32_t>(set, layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, batch);
+      api_.Set<int64_t>(set, layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, matrix.batch_stride);
+    }
+    return layout;
+  }
+
+  void SetBias(const void* bias) const {
+    api_.Set<const void*>(api_.cublasLtMatmulDescSetAttribute, operation_, CUBLASLT_MATMUL_DESC_BIAS_POINTER,
+                          bias);
+  }
+
+  const CublasLt& blas_;
+  const Api& api_;
+  const bool single_;
+  const Held<cublasLtMatmulDesc_t> operation_;
+  const Held<cublasLtMatrixLayout_t> first_, second_, result_;
+  cublasLtMatmulHeuristicResult_t choice_{};
+};
+
+std::unique_ptr<Product> CublasLt::Prepare(const ProductShape& shape) {
+  auto product = std::make_unique<CublasLtProduct>(*this, shape);
+  return product->ChooseAlgorithm(shape) ? std::move(product) : nullptr;
+}
+
+}  // namespace
+
+std::unique_ptr<Blas> Blas::Open() {
+  std::unique_ptr<Blas> blas;
+  cuda::OpenToolkitLibrary(kCublasLt,
+                           [&](const SharedLibrary& found) { blas = std::make_unique<CublasLt>(found); });
+  return blas;
+}
+
+}  // namespace tenspool::gpu::vendor

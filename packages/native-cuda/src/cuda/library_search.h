@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "shared_library.h"
+
+namespace tenspool::gpu::cuda {
+
+// One of the toolkit's libraries, and the packages that hold it.
+struct ToolkitLibrary {
+  const char* name;           // "NVRTC"
+  const char* file;           // "libnvrtc.so", to which the major version is added.
+  const char* pip_package;    // "nvidia-cuda-nvrtc"
+  const char* conda_package;  // "cuda-nvrtc"
+  const char* consequence;    // Completes "NVRTC cannot be used, so ...".
+};
+
+// Offers `accept` each installed copy that the driver can run, until one does not throw Error. If there is
+// none, throws TSP_UNAVAILABLE and says what to install.
+void OpenToolkitLibrary(const ToolkitLibrary& library,
+                        const std::function<void(const SharedLibrary&)>& accept);
+
+// The paths that match a shell pattern, highest version first.
+std::vector<std::string> Glob(const std::string& pattern);
+
+}  // namespace tenspool::gpu::cuda

@@ -1,0 +1,144 @@
+// The C interface: each entry makes the card's context current, and turns exceptions into codes.
+#include "tenspool/plugin.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+#include <new>
+
+#include "device.h"
+#include "error.h"
+#include "plan.h"
+#include "vendor.h"
+
+namespace tenspool::gpu {
+namespace {
+
+struct OpenCard {
+  vendor::Owned<vendor::Context> context;
+  std::unique_ptr<Device> device;
+};
+
+template <class Work>
+tsp_code Report(tsp_error* error, Work work) {
+  const auto fail = [&](tsp_code code, const char* message) {
+    if (error) std::snprintf(error->message, sizeof error->message, "%s", message);
+    return code;
+  };
+  try {
+    work();
+    return TSP_OK;
+  } catch (const Error& failure) {
+    return fail(failure.code(), failure.what());
+  } catch (const std::bad_alloc&) {
+    return fail(TSP_RESOURCE_EXHAUSTED, "The host is out of memory.");
+  } catch (const std::exception& failure) {
+    return fail(TSP_INTERNAL, failure.what());
+  }
+}
+
+template <class Work>
+tsp_code OnDevice(void* handle, tsp_error* error, Work work) {
+  OpenCard& card = *static_cast<OpenCard*>(handle);
+  const vendor::ContextScope scope(card.context.get());
+  return Report(error, [&] { work(*card.device); });
+}
+
+tsp_code Count(int32_t* count, tsp_error* error) {
+  return Report(error, [&] { *count = vendor::CountCards(); });
+}
+
+tsp_code Open(int32_t index, void** handle, tsp_error* error) {
+  return Report(error, [&] {
+    auto card = std::make_unique<OpenCard>(vendor::OpenContext(index));
+    const vendor::ContextScope scope(card->context.get());
+    card->device = std::make_unique<Device>(index);
+    *handle = card.release();
+  });
+}
+
+void Close(void* handle) {
+  const std::unique_ptr<OpenCard> card(static_cast<OpenCard*>(handle));
+  const vendor::ContextScope scope(card->context.get());
+  card->device = nullptr;
+}
+
+const char* Traits(void* handle) { return static_cast<OpenCard*>(handle)->device->traits().c_str(); }
+
+const char* Libraries(void* handle) {
+  const char* json = "{}";
+  OnDevice(handle, nullptr, [&](Device& device) { json = device.DescribeLibraries().c_str(); });
+  return json;
+}
+
+tsp_code Allocate(void* handle, uint64_t bytes, void** address, tsp_error* error) {
+  // Atomics on narrow elements touch the whole word around them, and drivers refuse a size of 0.
+  const uint64_t words = std::max<uint64_t>(bytes / 4 + (bytes % 4 != 0), 1);
+  return OnDevice(handle, error,
+                  [&](Device&) { *address = vendor::Allocate(std::max(bytes, 4 * words)).release(); });
+}
+
+void Free(void* handle, void* address, uint64_t) {
+  OnDevice(handle, nullptr, [&](Device& device) {
+    vendor::Drain(device.stream());
+    vendor::Release()(static_cast<vendor::DeviceMemory*>(address));
+  });
+}
+
+tsp_code Upload(void* handle, void* to, const void* host, uint64_t bytes, tsp_error* error) {
+  return OnDevice(handle, error, [&](Device& device) { device.uploader().Upload(to, host, bytes); });
+}
+
+tsp_code Download(void* handle, void* host, const void* from, uint64_t bytes, tsp_error* error) {
+  return OnDevice(handle, error, [&](Device& device) {
+    if (bytes > 0) vendor::CopyToHost(host, from, bytes, device.stream());
+    device.Synchronize(nullptr);
+  });
+}
+
+tsp_code Copy(void* handle, void* to, const void* from, uint64_t bytes, tsp_error* error) {
+  return OnDevice(handle, error, [&](Device& device) {
+    if (bytes > 0) vendor::CopyOnDevice(to, from, bytes, device.stream());
+  });
+}
+
+tsp_code CreatePlan(void* handle, const tsp_plan_spec* spec, void** plan, tsp_error* error) {
+  return OnDevice(handle, error, [&](Device& device) { *plan = new Plan(device, *spec); });
+}
+
+void DestroyPlan(void* handle, void* plan) {
+  OnDevice(handle, nullptr, [&](Device&) { delete static_cast<Plan*>(plan); });
+}
+
+tsp_code RunPlan(void* handle, void* plan, void* const* addresses, const uint64_t* arguments,
+                 tsp_error* error) {
+  return OnDevice(handle, error, [&](Device&) { static_cast<Plan*>(plan)->Run({addresses, arguments}); });
+}
+
+tsp_code Synchronize(void* handle, tsp_fault* fault, tsp_error* error) {
+  return OnDevice(handle, error, [&](Device& device) { device.Synchronize(fault); });
+}
+
+constexpr tsp_plugin kPlugin = {
+    .abi_version = TSP_PLUGIN_ABI_VERSION,
+    .kind = vendor::kKind,
+    .count = Count,
+    .open = Open,
+    .close = Close,
+    .traits = Traits,
+    .libraries = Libraries,
+    .allocate = Allocate,
+    .free = Free,
+    .upload = Upload,
+    .download = Download,
+    .copy = Copy,
+    .plan_create = CreatePlan,
+    .plan_destroy = DestroyPlan,
+    .plan_run = RunPlan,
+    .synchronize = Synchronize,
+};
+
+}  // namespace
+}  // namespace tenspool::gpu
+
+const tsp_plugin* tsp_plugin_entry(void) { return &tenspool::gpu::kPlugin; }
