@@ -4,6 +4,7 @@ import manifest from "../package.json" with { type: "json" };
 import { registerAudit } from "./commands/audit.ts";
 import { registerBuild } from "./commands/build.ts";
 import { registerExec } from "./commands/exec.ts";
+import { registerRepair } from "./commands/repair.ts";
 import { registerRun } from "./commands/run.ts";
 import { registerTargets } from "./commands/targets.ts";
 import { registerToolchain } from "./commands/toolchain.ts";
@@ -19,6 +20,7 @@ const program = new Command("tenspool-ci")
 // so that no command pays for another's start-up.
 registerTargets(program);
 registerAudit(program);
+registerRepair(program);
 registerRun(program);
 registerBuild(program);
 registerExec(program);

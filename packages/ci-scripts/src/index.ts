@@ -12,6 +12,8 @@ export { makePlan, type Plan, type PlanOptions } from "./pipeline/plan.ts";
 export type { ReleaseManifest } from "./pipeline/release-folder.ts";
 export { type Release, runPipeline } from "./pipeline/run.ts";
 export { type Observer, StepError, type StepRecord } from "./pipeline/step-runner.ts";
+export { type RepairOptions, type RepairResult, repair } from "./repair/repair.ts";
+export { RepairError } from "./repair/repair-error.ts";
 export { auditText } from "./report/audit-text.ts";
 export { reportToGitHub } from "./report/github-actions.ts";
 export { type CudaToolkit, cudaToolkit } from "./targets/cuda-releases.ts";

@@ -1,4 +1,4 @@
-import { readSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { BadArchiveError } from "./entry.ts";
 
 /** Large enough that the cost of each step of a stream disappears. */
@@ -12,5 +12,15 @@ export function* readRange(descriptor: number, start: number, length: number): G
     if (count === 0) throw new BadArchiveError("it is truncated");
     done += count;
     yield chunk.subarray(0, count);
+  }
+}
+
+/** The same for a file that is opened for the purpose. */
+export function* readFileRange(file: string, start: number, length: number): Generator<Buffer> {
+  const descriptor = openSync(file, "r");
+  try {
+    yield* readRange(descriptor, start, length);
+  } finally {
+    closeSync(descriptor);
   }
 }

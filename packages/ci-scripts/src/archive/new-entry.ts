@@ -1,6 +1,6 @@
-import { closeSync, openSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import type { ArchiveEntry } from "./entry.ts";
-import { readRange } from "./file-range.ts";
+import { readFileRange } from "./file-range.ts";
 
 /** A file to put into an archive: the contents of `file` on disk, or `data`. */
 export type NewFile = { readonly path: string; readonly mode?: number } & (
@@ -14,19 +14,15 @@ export function newEntry(source: NewFile): ArchiveEntry {
     return { path: source.path, size: data.length, mode: source.mode ?? 0o644, chunks: () => [data] };
   }
   const { size, mode } = statSync(source.file);
-  return { path: source.path, size, mode: source.mode ?? mode, chunks: () => fileChunks(source.file, size) };
+  return {
+    path: source.path,
+    size,
+    mode: source.mode ?? mode,
+    chunks: () => readFileRange(source.file, 0, size),
+  };
 }
 
 /** By UTF-16 code unit, which unlike `localeCompare` is the same everywhere. */
 export function byPath(a: { readonly path: string }, b: { readonly path: string }): number {
   return a.path < b.path ? -1 : Number(a.path > b.path);
-}
-
-function* fileChunks(file: string, size: number): Generator<Buffer> {
-  const descriptor = openSync(file, "r");
-  try {
-    yield* readRange(descriptor, 0, size);
-  } finally {
-    closeSync(descriptor);
-  }
 }

@@ -8,6 +8,8 @@ export interface Tally {
   size: number;
 }
 
+export const DEFAULT_LEVEL = 6;
+
 /** Fixed, so that the output does not depend on how the input was chunked or on the number of cores. */
 const BLOCK_SIZE = 2 ** 20;
 const WINDOW_SIZE = 2 ** 15;

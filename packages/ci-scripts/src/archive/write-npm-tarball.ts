@@ -3,7 +3,9 @@ import { dirname, join } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 import { safeMemberPath } from "./member-path.ts";
 import { byPath, type NewFile, newEntry } from "./new-entry.ts";
+import { DEFAULT_LEVEL } from "./parallel-deflate.ts";
 import { withScratchDirectory } from "./scratch-directory.ts";
+import { archiveTime } from "./timestamp.ts";
 import { writeTarball } from "./write-tar.ts";
 
 /**
@@ -13,7 +15,7 @@ import { writeTarball } from "./write-tar.ts";
 export async function writeNpmTarball(
   output: string,
   files: readonly NewFile[],
-  { compressionLevel = 6 }: { readonly compressionLevel?: number } = {},
+  { compressionLevel = DEFAULT_LEVEL }: { readonly compressionLevel?: number } = {},
 ): Promise<void> {
   const entries = files
     .map((file) => {
@@ -29,7 +31,7 @@ export async function writeNpmTarball(
 
   mkdirSync(dirname(output), { recursive: true });
   await withScratchDirectory(dirname(output), async (scratch) => {
-    await writeTarball(join(scratch, "partial"), entries, compressionLevel);
+    await writeTarball(join(scratch, "partial"), entries, compressionLevel, archiveTime());
     renameSync(join(scratch, "partial"), output);
   });
 }

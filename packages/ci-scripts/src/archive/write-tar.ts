@@ -4,18 +4,18 @@ import { pipeline } from "node:stream/promises";
 import { pack } from "tar-stream";
 import type { ArchiveEntry } from "./entry.ts";
 import { deflateInParallel } from "./parallel-deflate.ts";
-import { archiveTime, portableMode } from "./timestamp.ts";
+import { portableMode } from "./timestamp.ts";
 
 /** Deflate, no name, no time, and an unknown system: nothing in it depends on the machine. */
 const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff]);
 
-/** Writes a gzipped tar file whose bytes depend only on the entries, their order and `archiveTime`. */
+/** Writes a gzipped tar file whose bytes depend only on the entries, their order and `mtime`. */
 export async function writeTarball(
   file: string,
   entries: AsyncIterable<ArchiveEntry> | Iterable<ArchiveEntry>,
   level: number,
+  mtime: Date,
 ): Promise<void> {
-  const mtime = archiveTime();
   const tar = pack();
   const fill = async () => {
     for await (const { path: name, size, mode, linkTarget, chunks } of entries) {

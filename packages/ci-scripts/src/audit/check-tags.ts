@@ -61,7 +61,7 @@ export function checkPortability(
     const [tag] = tags
       .filter((each) => each.libc && fits(each, node.binary))
       .sort((a, b) => a.minor - b.minor);
-    const libraries = [...node.links].flatMap(([name, link]) => checkLibrary(node, name, link, tag));
+    const libraries = checkLibraries(node, tag, isExternal);
     return tag ? [...checkRequirements(node, requirementsOf(node), tag), ...libraries] : libraries;
   });
 }
@@ -77,6 +77,14 @@ export function checkRequirements(
     .map((requirement) => describeUnmet(node, requirement, tag));
 }
 
+export function checkLibraries(
+  node: LinkNode,
+  tag: LinuxTag | undefined,
+  select: (link: Link) => boolean,
+): RatedFinding[] {
+  return [...node.links].flatMap(([name, link]) => (select(link) ? checkLibrary(node, name, link, tag) : []));
+}
+
 export function checkMuslVersion(tags: readonly LinuxTag[], input: string): RatedFinding[] {
   const older = tags.find(({ libc, minor }) => libc === "musl" && minor < ASSUMED_MUSL_MINOR);
   if (!older) return [];
@@ -84,7 +92,10 @@ export function checkMuslVersion(tags: readonly LinuxTag[], input: string): Rate
   return [warning("unmeasured-tag", basename(input), message)];
 }
 
-export function fits(tag: LinuxTag, { architecture, libc }: LinkNode["binary"]): boolean {
+export function fits(
+  tag: LinuxTag,
+  { architecture, libc }: Pick<LinkNode["binary"], "architecture" | "libc">,
+): boolean {
   return (tag.architecture ?? architecture) === architecture && (!tag.libc || !libc || tag.libc === libc);
 }
 
@@ -139,7 +150,6 @@ function checkLibrary(
   link: Link,
   tag: LinuxTag | undefined,
 ): RatedFinding[] {
-  if (!isExternal(link)) return [];
   const rate = tag ? problem : warning;
   if (link.kind === "missing") {
     const cure =

@@ -23,6 +23,7 @@ export const FINDING_CODES = [
   "gpu-unsupported",
   "gpu-target-missing",
   "gpu-partial",
+  "gpu-library-not-bundled",
   "libc-not-declared",
   "link-not-installed",
   "over-registry-limit",

@@ -12,6 +12,8 @@ export interface Member {
   readonly linkTarget?: string;
   /** In a wheel, as `RECORD` writes it: `sha256=...`. */
   readonly digest?: string;
+  /** In a tarball, which may hold a path twice: the number of the entry that counts. */
+  readonly position?: number;
   readonly binary?: BinaryFacts;
 }
 

@@ -73,6 +73,9 @@ export function writeSbom(
     components,
     dependencies: [
       { ref: root, dependsOn: components.map((component) => component["bom-ref"]) },
+      ...listIn<{ ref: string }>(earlier, "dependencies").filter(({ ref }) =>
+        kept.some((each) => each["bom-ref"] === ref),
+      ),
       ...grafts.map(({ path, needs }) => ({ ref: path, dependsOn: referencesTo(needs) })),
     ],
   };
@@ -91,12 +94,14 @@ export function externalLibrariesIn(sbom: string | undefined): string[] {
     .map(({ name }) => name);
 }
 
-/** An SBOM that cannot be read declares nothing. */
 function componentsOf(sbom: string | undefined): Component[] {
+  return listIn<Component>(sbom, "components").filter(({ properties }) => Array.isArray(properties));
+}
+
+/** An SBOM that cannot be read declares nothing. */
+function listIn<T>(sbom: string | undefined, key: string): T[] {
   try {
-    return JSON.parse(sbom ?? "").components.filter((component: Component | null) =>
-      Array.isArray(component?.properties),
-    );
+    return JSON.parse(sbom ?? "")[key].filter(Boolean);
   } catch {
     return [];
   }

@@ -13,13 +13,14 @@ export async function scanTarball(
   // A later entry replaces an earlier one of the same name, as it does on unpacking.
   const members = new Map<string, Member>();
   const texts = new Map<string, string>();
+  let position = 0;
   for await (const entry of readTarball(input, maxUnpacked)) {
     const inPackage = pathInPackage(entry.path);
     if (entry.linkTarget === undefined && (inPackage === "package.json" || inPackage === SBOM_NAME)) {
       texts.set(inPackage, await readMetadata(entry));
-      members.set(entry.path, { path: entry.path, size: entry.size });
+      members.set(entry.path, { path: entry.path, size: entry.size, position: position++ });
     } else {
-      members.set(entry.path, await inspectEntry(entry, scratch));
+      members.set(entry.path, { ...(await inspectEntry(entry, scratch)), position: position++ });
     }
   }
   const { size } = statSync(input);

@@ -45,7 +45,10 @@ function splitNvccFlags(text: string): string[] {
   return text
     .replace(/\s*([=,])\s*/g, "$1")
     .replace(/\[\s*([^\]]*?)\s*\]/g, "[$1]")
-    .replace(/(^|[\s;,])(-gencode|--generate-code|-arch|--gpu-architecture|-code|--gpu-code)\s+/gi, "$1$2=")
+    .replace(
+      /(^|[\s;,])(-gencode|--generate-code|-arch|--gpu-architecture|-code|--gpu-code)[\s;]+/gi,
+      "$1$2=",
+    )
     .replace(/\s+(?=(-code|--gpu-code)=)/gi, ",")
     .split(/[\s;]+|,(?=-gencode|--generate-code|-?arch=|--offload-arch|gfx)/i)
     .map((entry) => entry.replace(/^,+|,+$/g, ""));

@@ -1,0 +1,116 @@
+import { deflateEntry } from "../archive/deflate-entry.ts";
+import type { ArchiveEntry } from "../archive/entry.ts";
+import { byPath, newEntry } from "../archive/new-entry.ts";
+import { DEFAULT_LEVEL } from "../archive/parallel-deflate.ts";
+import { withZip, type ZipEntry, ZipMethod } from "../archive/read-zip.ts";
+import { type PackedEntry, writeZip } from "../archive/write-zip.ts";
+import { mapConcurrently } from "../concurrency.ts";
+import { InputError } from "../errors.ts";
+import type { PackageContents } from "../package/contents.ts";
+import { SBOM_NAME } from "../package/metadata-text.ts";
+import { isUnrecorded, type WheelMetadata } from "../package/wheel-metadata.ts";
+import { expandTags, type WheelName } from "../package/wheel-name.ts";
+import { type LinuxTag, tagNameWithAlias } from "../policy/platform-tag.ts";
+import { printable } from "../printable.ts";
+import type { PackageFormat, Rewrite } from "./rewrite.ts";
+
+export function wheelFormat(contents: PackageContents, wheel: WheelMetadata): PackageFormat {
+  const { name } = wheel;
+  if (!name) {
+    throw new InputError(
+      printable(`Cannot repair ${contents.input}: rename it to name-version-python-abi-platform.whl.`),
+    );
+  }
+  const { distribution, version } = name;
+  const project = distribution.toLowerCase().replace(/[_.]+/g, "-");
+  return {
+    subject: { name: distribution, version, purl: `pkg:pypi/${project}@${encodeURIComponent(version)}` },
+    folders: (suffix) => ({ libraries: `${distribution}${suffix}`, scripts: `${distribution}.scripts` }),
+    fileName: (tags) => `${name.stem}-${platformsOf(name, tags).join(".")}.whl`,
+    write: (rewrite) =>
+      withZip(contents.input, rewrite.maxUnpacked, (entries) =>
+        writeWheel(entries, contents, { ...wheel, name }, rewrite),
+      ),
+  };
+}
+
+interface RecordedEntry extends PackedEntry {
+  readonly digest: string;
+}
+
+async function writeWheel(
+  entries: readonly ZipEntry[],
+  { members }: PackageContents,
+  wheel: WheelMetadata & { readonly name: WheelName },
+  { output, scratch, tags, patcher, edits, grafts, sbom, time, compressionLevel }: Rewrite,
+): Promise<void> {
+  const { distInfo } = wheel;
+  const pack = async (entry: ArchiveEntry): Promise<RecordedEntry> => {
+    const packed = await deflateEntry(entry, compressionLevel ?? DEFAULT_LEVEL, scratch);
+    return { ...packed, digest: `sha256=${packed.sha256.toString("base64url")}` };
+  };
+  const added = [
+    ...grafts,
+    newEntry({ path: `${distInfo}/sboms/${SBOM_NAME}`, data: sbom }),
+    ...(tags
+      ? [newEntry({ path: `${distInfo}/WHEEL`, data: retagged(wheel.description, wheel.name, tags) })]
+      : []),
+  ];
+  const replaced = new Set(added.map(({ path }) => path));
+  const digests = new Map(members.map(({ path, digest }) => [path, digest]));
+
+  const carried = entries.filter(({ path }) => !replaced.has(path) && !isUnrecorded(path, wheel));
+  const kept = await mapConcurrently(carried, async (entry): Promise<RecordedEntry[]> => {
+    const edit = edits.get(entry.path);
+    if (edit) {
+      const launchers =
+        edit.path === entry.path
+          ? []
+          : [newEntry({ path: entry.path, data: launcher(edit.path), mode: 0o755 })];
+      return Promise.all([await patcher.apply(edit, entry), ...launchers].map(pack));
+    }
+    const digest = digests.get(entry.path);
+    const canCopy = digest && compressionLevel === undefined && entry.method === ZipMethod.deflated;
+    return [canCopy ? { ...entry, digest } : await pack(entry)];
+  });
+
+  // Metadata goes last, as the wheel format recommends.
+  const isMetadata = ({ path }: PackedEntry) => Number(path.startsWith(`${distInfo}/`));
+  const files = [...kept.flat(), ...(await mapConcurrently(added, pack))].sort(
+    (a, b) => isMetadata(a) - isMetadata(b) || byPath(a, b),
+  );
+  const record = `${distInfo}/RECORD`;
+  const rows = [
+    ...files.map(({ path, digest, size }) => `${csvField(path)},${digest},${size}\n`),
+    `${csvField(record)},,\n`,
+  ];
+  await writeZip(output, [...files, await pack(newEntry({ path: record, data: rows.join("") }))], time);
+}
+
+function platformsOf(name: WheelName, tags: readonly LinuxTag[] | undefined): readonly string[] {
+  return tags ? [...new Set(tags.flatMap(tagNameWithAlias))].sort() : name.platforms;
+}
+
+function retagged(description: string, name: WheelName, tags: readonly LinuxTag[]): string {
+  const others = description
+    .split(/\r\n?|\n/)
+    .filter((line) => line.trim() !== "" && !/^(tag|root-is-purelib):/i.test(line));
+  const tagLines = expandTags({ ...name, platforms: platformsOf(name, tags) }).map((tag) => `Tag: ${tag}`);
+  return [...others, "Root-Is-Purelib: false", ...tagLines, ""].join("\n");
+}
+
+/** Takes the place of an executable that moved into site-packages. pip rewrites `#!python` to the real interpreter. */
+function launcher(program: string): string {
+  return [
+    "#!python",
+    "import os, sys, sysconfig",
+    "",
+    `program = os.path.join(sysconfig.get_path("platlib"), ${JSON.stringify(program)})`,
+    "os.execv(program, sys.argv)",
+    "",
+  ].join("\n");
+}
+
+function csvField(text: string): string {
+  return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
