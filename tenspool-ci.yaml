@@ -18,10 +18,46 @@ env:
 
 build: nx run-many --target=build --exclude=native-cuda --output-style=stream-without-prefixes
 
+test: vitest run --project cpu --reporter=dot
+
 parts:
   cuda:
     environments: [cuda]
     build: nx run native-cuda:build --output-style=stream-without-prefixes
+
+packages:
+  - kind: npm
+    project: packages/runtime
+    include: { LICENSE: LICENSE, README.md: README.md }
+    optionalDependencies: ["@tenspool/cpu-{platform}"]
+    maxSize: 1MB
+  - kind: npm
+    name: "@tenspool/cpu-{platform}"
+    description: Tenspool's native core and CPU device
+    from: packages/runtime/native
+    files: [tenspool.node, libtenspool.so]
+    include: { LICENSE: LICENSE, THIRD_PARTY_NOTICES.txt: licenses/cpu.txt }
+    maxSize: 20MB
+  - kind: npm
+    name: "@tenspool/cuda-{platform}"
+    description: Tenspool's plugin for NVIDIA GPUs
+    part: cuda
+    gpu: cuda
+    from: packages/runtime/native
+    files: [libtenspool_cuda.so]
+    include: { LICENSE: LICENSE }
+    maxSize: 20MB
+  - kind: npm
+    project: packages/ci-scripts
+    include: { LICENSE: LICENSE, config.schema.json: packages/ci-scripts/config.schema.json }
+    maxSize: 2MB
+
+verify:
+  files: [examples/fashion-mnist/dist, examples/fashion-mnist/sample]
+  run:
+    - tenspool info
+    - node examples/fashion-mnist/dist/train.js --device cpu:0 --min-accuracy 75
+    - tenspool-ci audit node_modules/@tenspool/*
 
 profiles:
   cpu:

@@ -12,6 +12,10 @@ export function configOption(): Option {
   return new Option("-c, --config <file>", "the config file (default: the nearest tenspool-ci.yaml)");
 }
 
+export function verboseOption(): Option {
+  return new Option("-v, --verbose", "show each step's output as well as logging it");
+}
+
 /** The options of every command that works from a resolved config. */
 export function addPlanOptions(command: Command): Command {
   return command

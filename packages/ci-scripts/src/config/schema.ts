@@ -42,6 +42,7 @@ const packageFields = {
   platform: platform.optional(),
   gpu: z.enum(["cuda", "rocm"]).optional().describe("The binaries must hold code for these targets."),
   allowPartial: names.optional().describe("Patterns for GPU code that is specialised on purpose."),
+  exclude: names.optional().describe("Patterns for libraries that users get elsewhere. Others are grafted."),
   maxSize: z
     .string({ error: "must be a size such as 50MB" })
     .regex(/^\d+(\.\d+)? ?([kKMG]i?)?B$/, "must be a size such as 50MB")

@@ -1,14 +1,15 @@
 import { mkdir } from "node:fs/promises";
 import { commandList } from "../config/schema.ts";
 import { namesIn } from "../targets/target-set.ts";
+import { withFolderLock } from "../toolchain/folder-lock.ts";
 import { runShell } from "../toolchain/program.ts";
 import { layoutOf } from "./layout.ts";
-import { makePlan, type Plan, type PlanOptions } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 import { type Observer, StepRunner } from "./step-runner.ts";
 import { checkTargets, type Targets } from "./targets-step.ts";
 import { prepareToolchain, type Toolchain } from "./toolchain-step.ts";
 
-export interface RunOptions extends PlanOptions {
+export interface RunOptions {
   readonly observer?: Observer;
   /** Aborting it stops every program that the run started. */
   readonly signal?: AbortSignal;
@@ -23,8 +24,26 @@ export interface Build {
 }
 
 /** The pipeline up to its build step. */
-export async function buildProject({ observer = {}, signal, ...options }: RunOptions = {}): Promise<Build> {
-  const plan = await makePlan(options);
+export async function buildProject(plan: Plan, options: RunOptions = {}): Promise<void> {
+  await withBuild(plan, options, async () => {});
+}
+
+/** Builds, then goes on with `rest`. A second run in the same project waits until both are done. */
+export function withBuild<T>(
+  plan: Plan,
+  options: RunOptions,
+  rest: (build: Build) => Promise<T>,
+): Promise<T> {
+  const supervisor = {
+    signal: options.signal,
+    write: (text: string) => options.observer?.note?.(text.trimEnd()),
+  };
+  return withFolderLock(layoutOf(plan.root).own, supervisor, async () =>
+    rest(await runBuildSteps(plan, options)),
+  );
+}
+
+async function runBuildSteps(plan: Plan, { observer = {}, signal }: RunOptions): Promise<Build> {
   for (const note of plan.notes) observer.note?.(note);
   const layout = layoutOf(plan.root);
   await mkdir(layout.out, { recursive: true });

@@ -1,6 +1,6 @@
 import which from "which";
 import { type Config, environmentDirectory, readConfigFile, resolveConfig } from "../config/config-file.ts";
-import type { PartSettings, Settings } from "../config/schema.ts";
+import type { PackageSettings, PartSettings, Settings } from "../config/schema.ts";
 import { CheckError } from "../errors.ts";
 import { type Environment, readEnvironment } from "../toolchain/environment-file.ts";
 import { provisioningObstacle } from "../toolchain/provision.ts";
@@ -67,8 +67,9 @@ export async function makePlan({ config: path, profiles = [], overrides }: PlanO
   return { ...config, source, environments, parts, skipped, notes: [...notes, ...config.overrides] };
 }
 
-export function isSkipped({ skipped }: Plan, part: string | undefined): boolean {
-  return skipped.some(({ name }) => name === part);
+/** The packages whose part, if they have one, is not skipped. */
+export function builtPackages({ settings, skipped }: Plan): PackageSettings[] {
+  return (settings.packages ?? []).filter(({ part }) => !skipped.some(({ name }) => name === part));
 }
 
 function usesSystemToolchain({ settings }: Config): boolean {

@@ -1,8 +1,9 @@
+import type { PackageSettings } from "../config/schema.ts";
 import { CheckError } from "../errors.ts";
 import { formatTargets } from "../targets/format-targets.ts";
 import { resolveTargets } from "../targets/resolve-targets.ts";
 import { namesIn, type TargetSet } from "../targets/target-set.ts";
-import { isSkipped, type Plan } from "./plan.ts";
+import { builtPackages, type Plan } from "./plan.ts";
 
 export interface Targets {
   readonly cuda?: TargetSet;
@@ -35,8 +36,9 @@ function toolkit(plan: Plan): string | undefined {
     .flatMap(({ pins }) => pins)
     .findLast((pin) => pin.startsWith("cuda-version="));
   if (pin) return pin.split("=")[1];
-  const packages = (plan.settings.packages ?? []).filter(({ gpu }) => gpu === "cuda");
-  return packages.length > 0 && packages.every(({ part }) => isSkipped(plan, part)) ? "none" : undefined;
+  const hasCuda = (packages: readonly PackageSettings[] = []): boolean =>
+    packages.some(({ gpu }) => gpu === "cuda");
+  return hasCuda(plan.settings.packages) && !hasCuda(builtPackages(plan)) ? "none" : undefined;
 }
 
 function refuseMisplaced(names: readonly string[] | undefined, list: string, rightList: string): void {

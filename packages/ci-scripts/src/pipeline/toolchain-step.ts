@@ -14,6 +14,8 @@ export interface Toolchain {
   readonly variables: NodeJS.ProcessEnv;
   /** Every pinned or system package, with its version. */
   readonly packages: readonly string[];
+  /** The folders of the pinned libraries. */
+  readonly libraryPath: readonly string[];
 }
 
 /** Installs what the plan needs, and works out the variables that the project's commands get. */
@@ -41,6 +43,7 @@ export async function prepareToolchain(
 
   return {
     packages,
+    libraryPath: environments.map(({ prefix }) => join(prefix, "lib")),
     variables: {
       ...variables,
       PATH: prepend(join(plan.root, "node_modules", ".bin"), variables.PATH),

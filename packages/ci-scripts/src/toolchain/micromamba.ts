@@ -1,8 +1,7 @@
-import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
-import { lock } from "proper-lockfile";
 import which from "which";
+import { withFolderLock } from "./folder-lock.ts";
 import { readProgram, type Supervisor } from "./program.ts";
 
 export function cacheDirectory(): string {
@@ -21,30 +20,6 @@ export function micromambaCreate(prefix: string, args: string[], supervisor: Sup
 }
 
 /** One lock covers all environments, since they share one folder of downloads. */
-export async function withCacheLock<T>(supervisor: Supervisor, work: () => Promise<T>): Promise<T> {
-  const directory = cacheDirectory();
-  await mkdir(directory, { recursive: true });
-  const release = await acquire(directory, supervisor);
-  try {
-    return await work();
-  } finally {
-    await release();
-  }
-}
-
-async function acquire(directory: string, { write, signal }: Supervisor): Promise<() => Promise<void>> {
-  const options = {
-    lockfilePath: join(directory, "provision.lock"),
-    stale: 30_000,
-    retries: { retries: 4, factor: 1, minTimeout: 250 },
-  };
-  for (let round = 0; ; round++) {
-    signal?.throwIfAborted();
-    try {
-      return await lock(directory, options);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
-      if (round === 0) write(`Waiting for another process to finish installing into ${directory}\n`);
-    }
-  }
+export function withCacheLock<T>(supervisor: Supervisor, work: () => Promise<T>): Promise<T> {
+  return withFolderLock(cacheDirectory(), supervisor, work);
 }

@@ -1,0 +1,22 @@
+import { relative } from "node:path";
+import { formatByteSize } from "../byte-size.ts";
+import { alignColumns } from "../report/columns.ts";
+import { namesIn } from "../targets/target-set.ts";
+import { skippedLines } from "./progress.ts";
+import type { Release } from "./run.ts";
+
+export function releaseTable({ artifacts, skipped, version, directory, steps }: Release): string {
+  const rows = artifacts.map(({ name, tag, gpu, size }) => [
+    name,
+    tag ?? "unknown",
+    namesIn(gpu).join(" ") || "-",
+    formatByteSize(size),
+  ]);
+  const seconds = steps.reduce((total, step) => total + step.seconds, 0);
+  return [
+    ...alignColumns([["Package", "Tag", "GPU targets", "Size"], ...rows]),
+    ...skippedLines(skipped),
+    "",
+    `Version ${version} is in ${relative(process.cwd(), directory)}, after ${seconds.toFixed(1)} s.`,
+  ].join("\n");
+}
