@@ -1,11 +1,16 @@
 // Configures, builds and installs the CMake project in the working directory.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 
 const INSTALL_PREFIX = fileURLToPath(new URL("../packages/runtime/native", import.meta.url));
 const STAMP = "build/toolchain.txt";
+
+// Nx puts Node's own folder at the front of the PATH, and with it the system's cmake and ninja.
+const prefixes = process.env.CMAKE_PREFIX_PATH?.split(delimiter).filter((prefix) => prefix !== "") ?? [];
+process.env.PATH = [...prefixes.map((prefix) => join(prefix, "bin")), process.env.PATH].join(delimiter);
 
 // CMake reads these once, and would go on with the old values after they change.
 const variables = [
