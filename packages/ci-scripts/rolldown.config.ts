@@ -1,12 +1,40 @@
-import { defineConfig } from "rolldown";
+import { writeFileSync } from "node:fs";
+import { defineConfig, type Plugin } from "rolldown";
 import { dts } from "rolldown-plugin-dts";
+
+const LAUNCHER = `#!/usr/bin/env node
+import { createRequire } from "node:module";
+
+createRequire(import.meta.url)("./command/cli.cjs");
+`;
+
+const launcher: Plugin = {
+  name: "launcher",
+  writeBundle: () => writeFileSync("dist/cli.js", LAUNCHER, { mode: 0o755 }),
+};
 
 // Every dependency is bundled: the package installs alone, and starts without walking node_modules.
 export default defineConfig([
   {
-    input: { cli: "src/cli.ts", index: "src/index.ts" },
+    // As CommonJS, a small audit takes a fifth less time: the ES module loader reads chunks one level at a
+    // time, and loads all of each built-in module.
+    input: { cli: "src/cli.ts" },
     platform: "node",
-    output: { dir: "dist", cleanDir: true, chunkFileNames: "chunks/[name]-[hash].js" },
+    plugins: [launcher],
+    output: {
+      dir: "dist",
+      cleanDir: true,
+      format: "cjs",
+      dynamicImportInCjs: false,
+      entryFileNames: "command/[name].cjs",
+      chunkFileNames: "command/[name]-[hash].cjs",
+    },
+  },
+  {
+    input: { index: "src/index.ts" },
+    platform: "node",
+    checks: { ineffectiveDynamicImport: false },
+    output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js" },
   },
   {
     input: { index: "src/index.ts" },

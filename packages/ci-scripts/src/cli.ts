@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { registerAudit } from "./commands/audit.ts";
@@ -26,9 +25,7 @@ registerBuild(program);
 registerExec(program);
 registerToolchain(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? ExitCode.ok : ExitCode.badInput;
   } else if (error instanceof TenspoolCiError) {
@@ -37,4 +34,4 @@ try {
   } else {
     throw error;
   }
-}
+});

@@ -64,11 +64,14 @@ export class LibraryFinder {
     };
     const [before, after] = [early.flatMap(onDisk), late.flatMap(onDisk)];
     const own = user.libc === "musl" ? [...this.#libraryPath, ...before] : [...before, ...this.#libraryPath];
-    for (const directory of [...own, ...after, ...this.#systemDirectoriesFor(user)]) {
-      const found = this.#load(resolve(directory, posix.basename(name)), user);
-      if (found && fits(found, user)) return found;
-    }
-    return undefined;
+    const search = (directories: readonly string[]) => {
+      for (const directory of directories) {
+        const found = this.#load(resolve(directory, posix.basename(name)), user);
+        if (found && fits(found, user)) return found;
+      }
+      return undefined;
+    };
+    return search([...own, ...after]) ?? search(this.#systemDirectoriesFor(user));
   }
 
   #load(file: string, { libc }: LinkNode): LinkNode | undefined {

@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
-import { closeSync, fstatSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type ArchiveEntry, BadArchiveError } from "../archive/entry.ts";
 import { type ByteSource, bufferSource, CorruptBinaryError, fileSource } from "../binary/byte-source.ts";
@@ -11,14 +12,9 @@ import type { Member } from "./contents.ts";
 const LARGEST_IN_MEMORY = 2 ** 23;
 
 /** Reads an archive's entry once: to check it, to hash it if asked, and to parse it if it is a binary. */
-export async function inspectEntry(
-  entry: ArchiveEntry,
-  scratch: string,
-  algorithm?: string,
-): Promise<Member> {
+export async function inspectEntry(entry: ArchiveEntry, algorithm?: string): Promise<Member> {
   const { path, size, linkTarget } = entry;
   const hash = algorithm ? createHash(algorithm) : undefined;
-  const spoolFile = join(scratch, randomUUID());
   const held: Buffer[] = [];
   let seen = 0;
   let format: Format | undefined;
@@ -33,7 +29,7 @@ export async function inspectEntry(
         format = identify(path, Buffer.concat(held, Math.min(seen, HEAD_SIZE)));
       }
       if (typeof format === "string" && size > LARGEST_IN_MEMORY) {
-        spool ??= openSync(spoolFile, "wx+");
+        spool ??= openNamelessFile();
         for (const part of held.splice(0)) writeFileSync(spool, part);
       }
     }
@@ -41,10 +37,7 @@ export async function inspectEntry(
     const digest = hash && `${algorithm}=${hash.digest("base64url")}`;
     return { path, size, linkTarget, digest, binary: format && inspect(path, source(), format) };
   } finally {
-    if (spool !== undefined) {
-      closeSync(spool);
-      rmSync(spoolFile);
-    }
+    if (spool !== undefined) closeSync(spool);
   }
 }
 
@@ -59,6 +52,14 @@ export function inspectFile(file: string, path: string): Member {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** Unlinked at once, so that it is gone however the process ends. */
+function openNamelessFile(): number {
+  const file = join(tmpdir(), `tenspool-ci-${randomUUID()}`);
+  const descriptor = openSync(file, "wx+", 0o600);
+  unlinkSync(file);
+  return descriptor;
 }
 
 function inspect(path: string, source: ByteSource, format: Format): BinaryFacts {

@@ -1,10 +1,8 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { basename, dirname, resolve } from "node:path";
 import { BadArchiveError } from "../archive/entry.ts";
 import { followLinks } from "../archive/member-path.ts";
 import { byPath } from "../archive/new-entry.ts";
-import { withScratchDirectory } from "../archive/scratch-directory.ts";
 import { InputError } from "../errors.ts";
 import { printable } from "../printable.ts";
 import { linksIn, type PackageContents } from "./contents.ts";
@@ -35,9 +33,7 @@ async function scan(input: string, maxUnpacked: number): Promise<PackageContents
       magic === "PK"
         ? (await import("./scan-zip.ts")).scanZip
         : (await import("./scan-tarball.ts")).scanTarball;
-    const contents = await withScratchDirectory(tmpdir(), (scratch) =>
-      scanArchive(input, maxUnpacked, scratch),
-    );
+    const contents = await scanArchive(input, maxUnpacked);
     refuseEscapingLinks(contents);
     return contents;
   }
