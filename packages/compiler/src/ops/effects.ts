@@ -50,7 +50,7 @@ function checkAssignable(op: string, variable: TensorSpec, value: TensorSpec): v
   if (value.dtype !== variable.dtype && promote(op, variable.dtype, value.dtype) !== variable.dtype) {
     throw invalidArgument(
       op,
-      `a ${variable.dtype} variable cannot hold ${value.dtype}. Convert it with astype().`,
+      `a variable of ${variable.dtype} cannot hold ${value.dtype}. Convert it with astype().`,
     );
   }
 }

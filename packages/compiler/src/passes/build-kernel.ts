@@ -15,6 +15,7 @@ class BodyBuilder {
   readonly #domain: Domain;
   readonly #leaves = new Trie<Instruction>();
   readonly #computed = new Map<Buffer | undefined, Instruction>();
+  #productResult: Buffer | undefined;
 
   constructor(domain: Domain) {
     this.#domain = domain;
@@ -27,6 +28,7 @@ class BodyBuilder {
     let result: Instruction;
     switch (operation.kind) {
       case "product":
+        this.#productResult = targetOf(statement);
         return;
       case "scatter":
         this.#push({ ...operation, access: this.#access(target) }, target.dtype, operands, "element");
@@ -87,7 +89,9 @@ class BodyBuilder {
         : source.kind === "index"
           ? { kind: "index", offset, strides: access.strides }
           : source;
-    entry.value ??= this.#push(action, dtype, [], this.#levelOf(access.strides));
+    // Uniform values are read before the product is there, so even a product of one element is not one.
+    const isProduct = source.kind === "buffer" && source.buffer === this.#productResult;
+    entry.value ??= this.#push(action, dtype, [], isProduct ? "element" : this.#levelOf(access.strides));
     return entry.value;
   }
 
