@@ -48,6 +48,7 @@ function train({ data = SAMPLE, device, epochs, batchSize, seed, minAccuracy }: 
   let accuracy = 0;
   for (let epoch = 1; epoch <= epochs; epoch++) {
     const start = performance.now();
+    classifier.anneal((epoch - 1) / epochs);
     bar.start(training.count, 0, { epoch });
     const loss = classifier.trainEpoch(training, batchSize, (seen) => bar.update(seen));
     bar.stop();
