@@ -18,7 +18,7 @@ env:
 
 build: nx run-many --target=build --exclude=native-cuda --output-style=stream-without-prefixes
 
-test: vitest run --project cpu --reporter=dot
+test: vitest run --project cpu
 
 parts:
   cuda:

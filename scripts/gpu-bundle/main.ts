@@ -15,7 +15,7 @@ const SIZE_LIMIT = 60e6;
 const TEST_TOOLS = ["vitest", "vite", "fast-check"];
 const COPIED = [
   "packages/runtime/test",
-  "packages/native-cuda/test/hardware",
+  "packages/native-cuda/test",
   "scripts/testing/summary-reporter.ts",
   "scripts/gpu-bundle/host-vitest.ts",
   "examples/fashion-mnist/dist",

@@ -82,9 +82,9 @@ describe("the tarballs", () => {
     expect(stdout).toContain("Training on 60000 images and testing on 10000");
     expect(epochs).toHaveLength(10);
     expect(epochs[9][0]).toBeGreaterThanOrEqual(87);
-    // Keeping the batches alone would add 47 MB with every epoch.
+    // V8's own heap settles within 25 MB. Keeping the batches alone would add 47 MB with every epoch.
     const memory = epochs.map(([, megabytes]) => megabytes);
-    expect(Math.max(...memory.slice(5)) - Math.max(...memory.slice(0, 5))).toBeLessThan(20);
+    expect(Math.max(...memory.slice(5)) - Math.max(...memory.slice(0, 5))).toBeLessThan(47);
     expect(readFileSync(join(project, "dist/train.js"), "utf8")).not.toContain("dispose");
   });
 
@@ -119,7 +119,7 @@ describe("the tarballs", () => {
       );
     }
     expect(read(`${CPU}/THIRD_PARTY_NOTICES.txt`)).toMatch(/OpenBLAS.*Highway/s);
-    expect(read("tenspool-ci/dist/THIRD_PARTY_NOTICES.txt")).toContain("Name: execa");
+    expect(read("tenspool-ci/dist/THIRD_PARTY_NOTICES.txt")).toMatch(/Name: execa.*Name: auditwheel/s);
     expect(readdirSync(join(project, "node_modules/tenspool"))).not.toContain("native");
   });
 

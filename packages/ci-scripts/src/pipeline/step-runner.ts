@@ -61,7 +61,7 @@ export class StepRunner {
     const log = join(this.#logs, `${number}-${name.replaceAll(" ", "-")}.log`);
     const descriptor = openSync(log, "a");
     const write = (text: string): void => {
-      writeSync(descriptor, text);
+      writeSync(descriptor, stripVTControlCharacters(text));
       this.#observer.output?.(text);
     };
     const start = performance.now();
@@ -90,7 +90,7 @@ export class StepRunner {
 }
 
 function lastLines(log: string): string {
-  const lines = stripVTControlCharacters(readFileSync(log, "utf8")).split(/[\r\n]+/);
+  const lines = readFileSync(log, "utf8").split(/[\r\n]+/);
   return lines
     .filter((line) => line.trim() !== "")
     .slice(-LINES_SHOWN)
