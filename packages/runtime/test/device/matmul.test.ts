@@ -77,6 +77,10 @@ test("work fused after a product sees each element once", () => {
 
 test("work fused after a product of one element waits for it", () => {
   const x = tp.tensor([1, 2, 3]);
-  expect(tp.jit(() => x.matmul(x).add(1))().item()).toBe(15);
+  expect(
+    tp
+      .jit(() => x.matmul(x).add(1))()
+      .item(),
+  ).toBe(15);
   expect(tp.nn.linear(x, x.reshape([1, 3]), tp.tensor([1])).toArray()).toEqual([15]);
 });
