@@ -18,10 +18,14 @@ export async function nodeArchive(cache: string): Promise<string> {
   const { stdout } = await execa("ldd", [node], { env: { LD_LIBRARY_PATH: "" } });
   const libraries = [...stdout.matchAll(/=> (.+) \(0x/g)].map(([, path]) => resolve(path));
 
+  const strip = join(await environmentPrefix("build"), "bin", "x86_64-conda-linux-gnu-strip");
+
   await mkdir(cache, { recursive: true });
   const work = await mkdtemp(join(cache, "node-"));
   for (const file of [node, ...libraries.filter((library) => library.startsWith(prefix))]) {
-    await cp(file, join(work, "node", relative(prefix, file)), { dereference: true });
+    const copy = join(work, "node", relative(prefix, file));
+    await cp(file, copy, { dereference: true });
+    await execa(strip, [copy]);
   }
   await writeTarXz(join(work, "node"), join(work, "node.tar.xz"));
   await rename(join(work, "node.tar.xz"), archive);

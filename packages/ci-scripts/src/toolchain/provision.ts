@@ -27,7 +27,8 @@ export async function provision(
       if (isComplete(prefix)) return;
       // Packages record their prefix, so they cannot be installed elsewhere and renamed into place.
       await rm(prefix, { recursive: true, force: true });
-      supervisor.write(await micromambaCreate(prefix, ["--no-deps", ...environment.pins], supervisor));
+      supervisor.write(`Installing ${environment.pins.length} packages into ${prefix}\n`);
+      await micromambaCreate(prefix, ["--no-deps", ...environment.pins], supervisor);
       await writeFile(completionMark(prefix), `${environment.pins.join("\n")}\n`);
     });
   }
