@@ -68,7 +68,7 @@ else()
   add_loop_set(Neon HWY_NEON)
 endif()
 
-add_library(addon MODULE src/node/addon.cc src/node/handles.cc)
+add_library(addon MODULE src/node/addon.cc src/node/handles.cc src/node/marks.cc)
 set_target_properties(addon PROPERTIES OUTPUT_NAME tenspool PREFIX "" SUFFIX .node INSTALL_RPATH $ORIGIN)
 target_include_directories(addon SYSTEM PRIVATE ${NODE_API_INCLUDE})
 target_compile_definitions(addon PRIVATE NAPI_VERSION=8)

@@ -1,45 +1,81 @@
 import type { Backend } from "./codegen/backend.ts";
+import { specsOf } from "./graph/builder.ts";
 import { type Graph, interpret } from "./graph/graph.ts";
-import type { Primitive } from "./graph/op.ts";
+import type { Lower } from "./graph/op.ts";
 import type { Buffer } from "./kernel/kernel.ts";
+import { labelOf } from "./kernel/label.ts";
 import { Lowering } from "./lowering/lowering.ts";
-import { bufferOf, rowMajorView, type View } from "./lowering/view.ts";
+import type { Stretch } from "./lowering/statement.ts";
+import { bufferOf, rowMajorView, storageOf, type View } from "./lowering/view.ts";
 import { batchKernels } from "./passes/batch.ts";
 import { buildKernel } from "./passes/build-kernel.ts";
-import { findDependencies, targetOf } from "./passes/dependencies.ts";
+import { buffersRead, findDependencies, targetOf } from "./passes/dependencies.ts";
 import { expand } from "./passes/expand.ts";
 import { fuse } from "./passes/fuse.ts";
-import { assemble } from "./program/assemble.ts";
+import { assemble, type GeneratedStretch } from "./program/assemble.ts";
 import type { InputLayout, Program } from "./program/program.ts";
-import type { ConcreteSpec } from "./types/shape.ts";
+import { isComplex } from "./types/dtype.ts";
 import { spanOf } from "./types/strides.ts";
 
 function inputViews(layouts: readonly InputLayout[]): View[] {
   let argumentCount = 0;
-  return layouts.map(({ role, dtype, shape, strides, aligned }) => {
+  return layouts.map((layout) => {
+    const { role, aligned } = layout;
+    const { dtype, shape } = storageOf(layout);
     if (role === "argument") return rowMajorView({ kind: "argument", position: argumentCount++ }, dtype, []);
+    const strides = isComplex(layout.dtype)
+      ? [...layout.strides.map((stride) => 2 * stride), 1]
+      : layout.strides;
     const { size, below } = spanOf(shape, strides);
     const buffer = { dtype, size, aligned, variable: role === "variable" };
     return { source: { kind: "buffer", buffer }, dtype, shape, strides, offset: below };
   });
 }
 
+/** The buffers that must reach memory: results, conditions, and whatever another stretch reads. */
+function lastingBuffers(stretches: readonly Stretch[], outputs: readonly View[]): Set<Buffer> {
+  const views = [...outputs, ...stretches.flatMap(({ jump }) => jump?.unless ?? [])];
+  const lasting = new Set(views.map((view) => bufferOf(view) as Buffer));
+  for (const { statements } of stretches.length > 1 ? stretches : []) {
+    const own = new Set(statements.map(targetOf));
+    for (const buffer of statements.flatMap(buffersRead)) if (!own.has(buffer)) lasting.add(buffer);
+  }
+  return lasting;
+}
+
+function generate(
+  { statements, jump }: Stretch,
+  lasting: ReadonlySet<Buffer>,
+  backend: Backend,
+): GeneratedStretch {
+  const dependencies = findDependencies(statements, lasting);
+  const groups = fuse(dependencies, backend);
+  const kernels = groups.map((group) => buildKernel(group, dependencies, lasting));
+  const steps = batchKernels(groups, kernels, dependencies).flatMap((batch) =>
+    backend.generate(batch).map((step) => ({ ...step, label: () => labelOf(batch) })),
+  );
+  return { steps, jump };
+}
+
 /** Pure: the same graph, layouts and back end give the same program. */
 export function compile(graph: Graph, layouts: readonly InputLayout[], backend: Backend): Program {
-  const inputs = inputViews(layouts);
-  const lowering = new Lowering();
-  const { statements, outputs } = lowering.finish(
-    interpret(expand(graph, layouts), inputs, ({ op, attrs, outputs: values }, views) => {
-      const specs = values.map((value) => value.spec as ConcreteSpec);
-      return (op as Primitive<unknown>).lower(lowering, views, attrs, specs);
-    }),
+  const lowerExpanded = (expanded: Graph, views: readonly View[]): View[] =>
+    interpret(expanded, views, ({ op, attrs, inputs, outputs }, operands) =>
+      (op.lower as Lower<unknown>)(lowering, operands, attrs, specsOf(outputs), specsOf(inputs)),
+    );
+  const lowering: Lowering = new Lowering((inner, views, specs) =>
+    lowerExpanded(expand(inner, specs, backend.routines), views),
   );
+  const inputs = inputViews(layouts);
+  const expanded = expand(graph, layouts, backend.routines);
+  const { stretches, outputs } = lowering.finish(lowerExpanded(expanded, inputs));
 
-  const results = new Set(outputs.map((view) => bufferOf(view) as Buffer));
-  const dependencies = findDependencies(statements, results);
-  const groups = fuse(dependencies, backend);
-  const kernels = groups.map((group) => buildKernel(group, dependencies, results));
-  const steps = batchKernels(groups, kernels, dependencies).flatMap((batch) => backend.generate(batch));
-  const written = new Set(dependencies.statements.map(targetOf));
-  return assemble({ inputs, outputs, steps, written, faults: lowering.faults });
+  const lasting = lastingBuffers(stretches, outputs);
+  return assemble({
+    inputs,
+    outputs: outputs.map((view, position) => ({ view, dtype: expanded.outputs[position].dtype })),
+    stretches: stretches.map((stretch) => generate(stretch, lasting, backend)),
+    written: new Set(stretches.flatMap((stretch) => stretch.statements.map(targetOf))),
+    faults: lowering.faults,
+  });
 }

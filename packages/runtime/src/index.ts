@@ -1,16 +1,31 @@
 import "./methods.ts";
 
-export type { AxisSlice, DType, ErrorCode, Scalar, TensorSpec } from "@tenspool/compiler";
+export type { DType, ErrorCode, Scalar, TensorSpec } from "@tenspool/compiler";
 export { TenspoolError } from "@tenspool/compiler";
+export { type CheckOptions, checkGradients } from "./autodiff/check-gradients.ts";
+export { customGradient, type WithGradient } from "./autodiff/custom-gradient.ts";
 export { type GradientsOf, grad, valueAndGrad } from "./autodiff/grad.ts";
 export { type GradientOptions, GradientTape, type TapeOptions } from "./autodiff/tape.ts";
 export { defaultDevice, loadDevicePlugin, setDefaultDevice, synchronize } from "./device/device.ts";
 export { type MemoryStats, memoryStats } from "./device/reclaim.ts";
 export { devices } from "./device/survey.ts";
-export { jit } from "./functions/jit.ts";
-export { type InputSpec, type TracedFunction, trace } from "./functions/trace.ts";
+export { type KernelProfile, type Profile, profile } from "./dispatch/profile.ts";
+export { opNames, runOp } from "./functions/by-name.ts";
+export { cond, type LoopOptions, whileLoop } from "./functions/control-flow.ts";
+export { GraphBuilder } from "./functions/graph-builder.ts";
+export type { GraphInfo, NodeInfo, ValueInfo } from "./functions/inspect.ts";
+export { type CompiledFunction, jit } from "./functions/jit.ts";
+export { FunctionLibrary } from "./functions/library.ts";
+export {
+  type InputSpec,
+  type Specs,
+  type TracedFunction,
+  trace,
+} from "./functions/trace.ts";
+export { type VmapOptions, vmap } from "./functions/vmap.ts";
 export * as nn from "./nn/index.ts";
 export { assert } from "./ops/assert.ts";
+export * from "./ops/complex.ts";
 export {
   arange,
   type CreationOptions,
@@ -29,9 +44,11 @@ export { concat } from "./ops/joining.ts";
 export * from "./ops/linear-algebra.ts";
 export * from "./ops/manipulation.ts";
 export * from "./ops/reductions.ts";
+export * from "./ops/sorting.ts";
 export * as optim from "./optim/index.ts";
 export * as random from "./random.ts";
-export type { HostData, NestedArray, TypedArray } from "./tensor/host-data.ts";
+export type { Complex, HostData, NestedArray, TypedArray } from "./tensor/host-data.ts";
 export type { TensorLike } from "./tensor/operand.ts";
+export { type Size, type SizeLike, sizeOf } from "./tensor/size.ts";
 export { Tensor } from "./tensor/tensor.ts";
 export { Variable, type VariableOptions, variable } from "./variable.ts";

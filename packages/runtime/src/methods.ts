@@ -1,12 +1,14 @@
+import { imag, real } from "./ops/complex.ts";
 import * as elementwise from "./ops/elementwise.ts";
 import { format } from "./ops/format.ts";
 import * as linearAlgebra from "./ops/linear-algebra.ts";
 import * as manipulation from "./ops/manipulation.ts";
 import * as reductions from "./ops/reductions.ts";
-import { item, itemBigInt, to, toArray, toTypedArray } from "./ops/transfer.ts";
+import * as sorting from "./ops/sorting.ts";
+import { item, itemBigInt, ready, to, toArray, toTypedArray } from "./ops/transfer.ts";
 import { Tensor } from "./tensor/tensor.ts";
 
-const transfers = { item, itemBigInt, to, toArray, toTypedArray };
+const others = { real, imag, item, itemBigInt, ready, to, toArray, toTypedArray };
 
 type MethodsOf<Functions> = {
   [Name in keyof Functions]: Functions[Name] extends (x: Tensor, ...rest: infer Rest) => infer Result
@@ -20,14 +22,16 @@ export interface TensorMethods
     MethodsOf<typeof linearAlgebra>,
     MethodsOf<typeof manipulation>,
     MethodsOf<typeof reductions>,
-    MethodsOf<typeof transfers> {}
+    MethodsOf<typeof sorting>,
+    MethodsOf<typeof others> {}
 
 const methods = {
   ...elementwise,
   ...linearAlgebra,
   ...manipulation,
   ...reductions,
-  ...transfers,
+  ...sorting,
+  ...others,
   toString: format,
   [Symbol.for("nodejs.util.inspect.custom")]: format,
 } as unknown as Record<string | symbol, (x: Tensor, ...rest: unknown[]) => unknown>;

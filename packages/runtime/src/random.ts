@@ -1,9 +1,10 @@
-import { checkIntegers, type DType, describeValue, invalidArgument, type Op, ops } from "@tenspool/compiler";
+import { type DType, describeValue, invalidArgument, type Op, ops } from "@tenspool/compiler";
 import { findDevice } from "./device/device.ts";
 import { apply } from "./dispatch/apply.ts";
-import { checkNumber, checkOptions, copied } from "./ops/call.ts";
+import { checkNumber, checkOptions } from "./ops/call.ts";
 import { type CreationOptions, dtypeOption } from "./ops/creation.ts";
 import { randomState, reseed } from "./random-state.ts";
+import { type SizeLike, shapeAttribute } from "./tensor/size.ts";
 import type { Tensor } from "./tensor/tensor.ts";
 
 function toBigInt(op: string, name: string, value: number | bigint): bigint {
@@ -18,13 +19,13 @@ export function seed(value: number | bigint): void {
 
 function draw<Extra>(
   { op }: { readonly op: Op<Extra & { shape: readonly (number | null)[]; dtype: DType }> },
-  shape: readonly number[],
+  shape: readonly SizeLike[],
   options: CreationOptions,
   fallback: DType,
   extra: Extra,
 ): Tensor {
   const attrs = {
-    shape: copied(checkIntegers(op.name, "a shape", shape)),
+    shape: shapeAttribute(op.name, shape),
     dtype: dtypeOption(op.name, options, fallback),
     ...extra,
   };
@@ -37,7 +38,7 @@ export interface UniformOptions extends CreationOptions {
 }
 
 /** From 0 up to 1 by default. */
-export function uniform(shape: readonly number[], options: UniformOptions = {}): Tensor {
+export function uniform(shape: readonly SizeLike[], options: UniformOptions = {}): Tensor {
   const op = "random.uniform";
   const { low = 0, high = 1 } = checkOptions(op, options, ["low", "high", "dtype", "device"]);
   return draw(ops.uniform, shape, options, "float32", {
@@ -51,7 +52,7 @@ export interface NormalOptions extends CreationOptions {
   readonly std?: number;
 }
 
-export function normal(shape: readonly number[], options: NormalOptions = {}): Tensor {
+export function normal(shape: readonly SizeLike[], options: NormalOptions = {}): Tensor {
   const op = "random.normal";
   const { mean = 0, std = 1 } = checkOptions(op, options, ["mean", "std", "dtype", "device"]);
   return draw(ops.normal, shape, options, "float32", {
@@ -64,7 +65,7 @@ export function normal(shape: readonly number[], options: NormalOptions = {}): T
 export function integers(
   low: number | bigint,
   high: number | bigint,
-  shape: readonly number[],
+  shape: readonly SizeLike[],
   options: CreationOptions = {},
 ): Tensor {
   const op = "random.integers";

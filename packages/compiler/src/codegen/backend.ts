@@ -26,6 +26,8 @@ export interface ReductionShape {
 
 /** Turns kernels into the steps of one dialect of device. */
 export interface Backend {
+  /** The composites that it takes whole, by name. */
+  readonly routines?: ReadonlySet<string>;
   /** False where rows are better shared out among workers; such a kernel is given a single pass. */
   keepsRowsWhole(shape: ReductionShape): boolean;
   /**

@@ -1,5 +1,5 @@
 import { TenspoolError } from "../errors.ts";
-import type { TensorSpec } from "../types/shape.ts";
+import type { ConcreteSpec, TensorSpec } from "../types/shape.ts";
 import { type Graph, interpret, Node, Value } from "./graph.ts";
 import { inferOutputs, type Op } from "./op.ts";
 
@@ -16,7 +16,16 @@ export class GraphBuilder {
 
   add<Attrs>(op: Op<Attrs>, inputs: readonly Value[], attrs: Attrs): readonly Value[] {
     const specs = inputs.map((input) => input.spec);
-    const node = new Node(op, inputs, attrs, inferOutputs(op, specs, attrs));
+    return this.append(op, inputs, attrs, inferOutputs(op, specs, attrs));
+  }
+
+  protected append(
+    op: Op,
+    inputs: readonly Value[],
+    attrs: unknown,
+    results: readonly TensorSpec[],
+  ): readonly Value[] {
+    const node = new Node(op, inputs, attrs, results);
     this.#nodes.push(node);
     return node.outputs;
   }
@@ -51,4 +60,13 @@ export function buildGraph(
 /** Copies a graph into the one under construction. */
 export function inline(graph: Graph, inputs: readonly Value[]): Value[] {
   return interpret(graph, inputs, (node, operands) => emit(node.op, operands, node.attrs));
+}
+
+/** What a graph gives for inputs like these, without building anything. */
+export function inferGraph(graph: Graph, inputs: readonly TensorSpec[]): TensorSpec[] {
+  return interpret(graph, inputs, (node, specs) => inferOutputs(node.op, specs, node.attrs));
+}
+
+export function specsOf(values: readonly Value[]): ConcreteSpec[] {
+  return values.map((value) => value.spec as ConcreteSpec);
 }

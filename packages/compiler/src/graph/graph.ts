@@ -59,7 +59,8 @@ export function withoutDeadNodes(graph: Graph): Graph {
   const nodes: Node[] = [];
   for (let position = graph.nodes.length - 1; position >= 0; position--) {
     const node = graph.nodes[position];
-    if (!node.op.effect && !node.outputs.some((value) => needed.has(value))) continue;
+    if (!("effect" in node.op && node.op.effect) && !node.outputs.some((value) => needed.has(value)))
+      continue;
     nodes.push(node);
     for (const value of node.inputs) needed.add(value);
   }

@@ -74,6 +74,17 @@ export interface Product {
   readonly c: Access;
 }
 
+/** A composite that a device takes whole. It works on each row of a row-major matrix. */
+export interface Routine {
+  readonly op: string;
+  /** For a scan. */
+  readonly combiner?: Combiner;
+  readonly rows: number;
+  readonly length: number;
+  readonly input: Access;
+  readonly output: Access;
+}
+
 /**
  * One fused loop nest. A kernel may load and store one buffer, but only at the same point, loading first.
  */
@@ -86,4 +97,6 @@ export interface Kernel {
    * are those of `c` in order, some trailing dims multiply to `n`, and it may overwrite `c`.
    */
   readonly product?: Product;
+  /** In place of a body, for a back end that lists it. */
+  readonly routine?: Routine;
 }

@@ -1,13 +1,17 @@
 import type { Fault } from "../errors.ts";
+import type { Graph } from "../graph/graph.ts";
 import type { Access, Buffer, Indirection } from "../kernel/kernel.ts";
-import { type Combiner, conversion, type ScalarFunction } from "../ops/formula.ts";
+import { conversion } from "../ops/conversion.ts";
+import type { Combiner, ScalarFunction } from "../ops/formula.ts";
 import type { DType } from "../types/dtype.ts";
 import type { Scalar } from "../types/scalar.ts";
-import { sizeOfShape } from "../types/shape.ts";
-import type { Operation, Statement } from "./statement.ts";
+import { type ConcreteSpec, sizeOfShape } from "../types/shape.ts";
+import { isRowMajor } from "../types/strides.ts";
+import type { Operation, Stretch } from "./statement.ts";
 import {
   broadcastView,
   bufferOf,
+  checkInBounds,
   constantView,
   reshapeView,
   restride,
@@ -19,10 +23,17 @@ import {
 /** Collects the statements that primitives lower to. Views cost nothing; all else gets a buffer, for now. */
 export class Lowering {
   readonly faults: Fault[] = [];
-  readonly #statements: Statement[] = [];
+  readonly #stretches: Stretch[] = [{ statements: [] }];
   readonly #pendingWrites = new Map<Buffer, { target: View; value: View }>();
   /** Where the values that overwritten variables had at the call now are. */
   readonly #snapshots = new Map<Buffer | undefined, View>();
+
+  /** Lowers a whole graph, in place. */
+  readonly inline: (graph: Graph, inputs: readonly View[], specs: readonly ConcreteSpec[]) => View[];
+
+  constructor(inline: Lowering["inline"]) {
+    this.inline = inline;
+  }
 
   apply(formula: ScalarFunction, inputs: readonly View[], shape: readonly number[]): View {
     const reads = inputs.map((input, position) =>
@@ -32,7 +43,11 @@ export class Lowering {
   }
 
   convert(view: View, dtype: DType): View {
-    return view.dtype === dtype ? view : this.apply(conversion(view.dtype, dtype), [view], view.shape);
+    if (view.dtype === dtype) return view;
+    const direct = conversion(view.dtype, dtype);
+    return direct
+      ? this.apply(direct, [view], view.shape)
+      : this.convert(this.convert(view, "float32"), dtype);
   }
 
   copy(view: View): View {
@@ -43,7 +58,12 @@ export class Lowering {
     return reshapeView(view, shape) ?? (reshapeView(this.copy(view), shape) as View);
   }
 
-  /** Fills part of a temporary that nothing has read yet. */
+  /** A temporary to store or scatter into. */
+  zeros(dtype: DType, shape: readonly number[]): View {
+    return this.copy(constantView(0, dtype, shape));
+  }
+
+  /** Fills part of a temporary that nothing in this stretch has read. */
   store(target: View, value: View): void {
     this.#push({ kind: "copy" }, [broadcastView(value, target.shape)], target);
   }
@@ -82,6 +102,31 @@ export class Lowering {
     return c;
   }
 
+  /** Works along the last axis. */
+  routine(op: string, view: View, dtype: DType, combiner?: Combiner): View {
+    const dense = this.#current(
+      bufferOf(view) && isRowMajor(view.shape, view.strides) ? view : this.copy(view),
+    );
+    const result = temporaryView(dtype, view.shape);
+    const [input, output] = [dense, result].map((each) => ({ ...each, buffer: bufferOf(each) as Buffer }));
+    const [rows, length] = [sizeOfShape(view.shape.slice(0, -1)), view.shape[view.shape.length - 1]];
+    this.#push({ kind: "routine", routine: { op, combiner, rows, length, input, output } }, [], result);
+    return result;
+  }
+
+  /** Ends the stretch, and gives the number of the next, which a jump can name. */
+  label(): number {
+    this.#commitWrites();
+    return this.#stretches.push({ statements: [] }) - 1;
+  }
+
+  /** Ends the stretch with a jump, always or unless a condition holds. Set `to` once it is known. */
+  jump(unless?: View): { to: number } {
+    const jump = { to: -1, unless: unless && this.copy(unless) };
+    this.#stretches[this.label() - 1].jump = jump;
+    return jump;
+  }
+
   check(condition: View, value: View, report: Fault): View {
     this.#commitWrites();
     const fault = this.faults.push(report) - 1;
@@ -97,10 +142,14 @@ export class Lowering {
     return view.source.kind === "buffer" ? view : this.copy(view);
   }
 
-  finish(results: readonly View[]): { statements: Statement[]; outputs: View[] } {
-    const stored = results.map((view) => this.inMemory(view));
+  finish(results: readonly View[]): { stretches: Stretch[]; outputs: View[] } {
+    // A device may take an output for its own until the end of a stretch, so only the last one touches them.
+    const stored = results.map((view) =>
+      this.#stretches.length > 1 ? this.copy(view) : this.inMemory(view),
+    );
+    stored.forEach(checkInBounds);
     this.#commitWrites();
-    return { statements: this.#statements, outputs: stored.map((view) => this.#current(view)) };
+    return { stretches: this.#stretches, outputs: stored.map((view) => this.#current(view)) };
   }
 
   #commitWrites(): void {
@@ -137,11 +186,17 @@ export class Lowering {
 
   #push(operation: Operation, reads: readonly View[], target: View): void {
     if (target.shape.includes(0)) return;
-    this.#statements.push({ operation, reads: reads.map((view) => this.#current(view)), target });
+    for (const view of [target, ...reads]) checkInBounds(view);
+    this.#stretches[this.#stretches.length - 1].statements.push({
+      operation,
+      reads: reads.map((view) => this.#current(view)),
+      target,
+    });
   }
 }
 
 function indirect(table: View, indices: View, axis: number): [View, Indirection] {
   const along = { size: table.shape[axis], stride: table.strides[axis] };
+  checkInBounds(restride(table, indices.shape.with(axis, along.size), table.strides));
   return [restride(table, indices.shape, table.strides.with(axis, 0)), along];
 }

@@ -1,4 +1,4 @@
-import type { Action, Indirection, Product } from "../kernel/kernel.ts";
+import type { Action, Indirection, Product, Routine } from "../kernel/kernel.ts";
 import type { View } from "./view.ts";
 
 export type Operation =
@@ -6,7 +6,8 @@ export type Operation =
   | { readonly kind: "copy" }
   | { readonly kind: "gather"; readonly table: View; readonly along: Indirection }
   | { readonly kind: "scatter"; readonly along: Indirection }
-  | { readonly kind: "product"; readonly product: Product };
+  | { readonly kind: "product"; readonly product: Product }
+  | { readonly kind: "routine"; readonly routine: Routine };
 
 /**
  * One unfused loop: at each point of the target's shape, `target = operation(...reads)`. Every view has that
@@ -16,4 +17,11 @@ export interface Statement {
   readonly operation: Operation;
   readonly reads: readonly View[];
   readonly target: View;
+}
+
+/** Statements that run straight through. */
+export interface Stretch {
+  readonly statements: Statement[];
+  /** Afterwards goes to that stretch and not the next: always, or unless a bool in memory is true. */
+  jump?: { to: number; readonly unless?: View };
 }

@@ -1,8 +1,9 @@
+import { TenspoolError } from "../errors.ts";
 import type { Buffer } from "../kernel/kernel.ts";
-import type { DType } from "../types/dtype.ts";
+import { type DType, isComplex, partOf } from "../types/dtype.ts";
 import type { Scalar } from "../types/scalar.ts";
-import { sizeOfShape } from "../types/shape.ts";
-import { rowMajorStrides, runsOf, stridesFor } from "../types/strides.ts";
+import { type ConcreteSpec, sizeOfShape } from "../types/shape.ts";
+import { rowMajorStrides, runsOf, spanOf, stridesFor } from "../types/strides.ts";
 
 /** Where a view's elements come from. An "index" holds its own addresses, so it views like memory. */
 export type Source =
@@ -83,4 +84,28 @@ export function windowView(view: View, { starts, steps, sizes }: Window): View {
     : starts.reduce((sum, start, axis) => sum + start * view.strides[axis], 0);
   const strides = view.strides.map((stride, axis) => stride * steps[axis]);
   return restride(view, sizes, strides, shift);
+}
+
+/** The real or imaginary parts of a view of pairs. */
+export function partView(pairs: View, part: 0 | 1): View {
+  const shift = pairs.shape.includes(0) ? 0 : part * pairs.strides[pairs.strides.length - 1];
+  return restride(pairs, pairs.shape.slice(0, -1), pairs.strides.slice(0, -1), shift);
+}
+
+/** How a value is viewed: a complex one as real pairs, on one more axis. */
+export function storageOf({ dtype, shape }: ConcreteSpec): ConcreteSpec {
+  return { dtype: partOf(dtype), shape: isComplex(dtype) ? [...shape, 2] : shape };
+}
+
+/** Whatever graph it is given, the compiler lets no kernel touch memory outside its buffers. */
+export function checkInBounds(view: View): void {
+  const { size, below } = spanOf(view.shape, view.strides);
+  const first = view.offset - below;
+  const room = bufferOf(view)?.size;
+  if (room === undefined || size === 0 || (Number.isInteger(first) && first >= 0 && first + size <= room))
+    return;
+  throw new TenspoolError(
+    "Internal",
+    `A view of ${size} elements from ${first} leaves its buffer of ${room}.`,
+  );
 }

@@ -1,21 +1,34 @@
 import type { Value } from "../graph/graph.ts";
-import { constantView, rowMajorView } from "../lowering/view.ts";
-import type { DType } from "../types/dtype.ts";
-import { isScalar, type Scalar, weakDType } from "../types/scalar.ts";
-import { promoteSpecs, type Shape } from "../types/shape.ts";
+import { broadcastView, constantView, partView, rowMajorView, temporaryView } from "../lowering/view.ts";
+import { type DType, isComplex, partOf } from "../types/dtype.ts";
+import { checkFits, type Scalar } from "../types/scalar.ts";
+import type { Shape } from "../types/shape.ts";
 import { primitive } from "./define.ts";
 
 export const constant = primitive<{ value: Scalar; dtype: DType; shape: Shape }>({
   name: "constant",
-  dtypes: (_, { dtype }) => [dtype],
+  arity: 0,
+  batch: "same",
+  dtypes(_, { value, dtype }) {
+    checkFits("constant", value, dtype);
+    return [dtype];
+  },
   shapes: (_, { shape }) => [shape],
   gradient: "blocked",
-  lower: (_to, _inputs, { value }, [{ dtype, shape }]) => [constantView(value, dtype, shape)],
+  lower: (to, _inputs, { value }, [{ dtype, shape }]) => {
+    if (!isComplex(dtype)) return [constantView(value, dtype, shape)];
+    const pair = temporaryView(partOf(dtype), [2]);
+    to.store(partView(pair, 0), constantView(value, pair.dtype, []));
+    to.store(partView(pair, 1), constantView(0, pair.dtype, []));
+    return [broadcastView(pair, [...shape, 2])];
+  },
 });
 
 /** 0, 1, 2, ... in row-major order. */
 export const iota = primitive<{ shape: Shape }>({
   name: "iota",
+  arity: 0,
+  batch: "same",
   dtypes: () => ["int64"],
   shapes: (_, { shape }) => [shape],
   gradient: "blocked",
@@ -29,15 +42,6 @@ export function filled(value: Scalar, dtype: DType, shape: readonly number[] = [
 /** Each element's coordinate along one axis, in a shape that broadcasts to `shape`. */
 export function coordinates(shape: readonly number[], axis: number): Value {
   return iota([], { shape: shape.map((size, each) => (each === axis ? size : 1)) });
-}
-
-/** Makes constants of the scalars, in the dtype of the values beside them. */
-export function asValues(op: string, operands: readonly (Value | Scalar)[]): Value[] {
-  const specs = operands.flatMap((operand) => (isScalar(operand) ? [] : [operand.spec]));
-  const context = specs.length > 0 ? promoteSpecs(op, specs) : undefined;
-  return operands.map((operand) =>
-    isScalar(operand) ? filled(operand, weakDType(operand, context)) : operand,
-  );
 }
 
 export function isConstant({ node }: Value, scalar: Scalar): boolean {

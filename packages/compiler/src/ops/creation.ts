@@ -1,22 +1,38 @@
+import type { Value } from "../graph/graph.ts";
 import type { DType } from "../types/dtype.ts";
-import type { Dim } from "../types/shape.ts";
+import type { Dim, Shape } from "../types/shape.ts";
 import { iota } from "./constants.ts";
 import { composite, firstShape } from "./define.ts";
 import { add, mul } from "./elementwise/index.ts";
 import { broadcastTo, convert } from "./views.ts";
 
 /** The second input, a scalar, in the shape of the first. */
-export const fullLike = composite({
+export const fullLike = composite<{ dtype: DType }>({
   name: "fullLike",
-  dtypes: ([, value]) => [value.dtype],
+  arity: 2,
+  dtypes: (_, { dtype }) => [dtype],
   shapes: firstShape,
   gradient: "blocked",
-  decompose: ([like, value]) => [broadcastTo([value], { shape: like.shape })],
+  decompose: ([like, value], { dtype }) => [spread(value, dtype, like.shape)],
 });
+
+/** The input, a scalar, in a shape. */
+export const full = composite<{ dtype: DType; shape: Shape }>({
+  name: "full",
+  dtypes: (_, { dtype }) => [dtype],
+  shapes: (_, { shape }) => [shape],
+  gradient: "blocked",
+  decompose: ([value], _, [{ dtype, shape }]) => [spread(value, dtype, shape)],
+});
+
+function spread(value: Value, dtype: DType, shape: readonly number[]): Value {
+  return convert(broadcastTo([value], { shape }), dtype);
+}
 
 /** The inputs are the start and the step. */
 export const arange = composite<{ count: Dim; dtype: DType }>({
   name: "arange",
+  arity: 2,
   dtypes: (_, { dtype }) => [dtype],
   shapes: (_, { count }) => [[count]],
   gradient: "blocked",

@@ -13,13 +13,8 @@ export interface Emitter<Attrs> {
 /** A class, so that caches tell ops apart by identity. */
 class Definition {}
 
-const registry = new Map<string, Op>();
-
-export const opsByName: ReadonlyMap<string, Op> = registry;
-
 function define<Attrs>(rules: Op<Attrs>): Emitter<Attrs> {
   const op = Object.assign(new Definition(), rules);
-  registry.set(op.name, op);
   return Object.assign((inputs: readonly Value[], attrs: Attrs) => emit(op, inputs, attrs)[0], { op });
 }
 

@@ -6,11 +6,15 @@ import { filled } from "./constants.ts";
 import { composite, type Emitter, firstDType, firstShape, primitive } from "./define.ts";
 import { add, sub } from "./elementwise/index.ts";
 import { all } from "./reductions.ts";
-import { checkBroadcastsTo, convert } from "./views.ts";
+import { alignBatched, checkBroadcastsTo, convert } from "./views.ts";
 
 /** Gives its int64 second input, and fails where its first is false. */
-export const check = primitive<Fault>({
+export const check: Emitter<Fault> = primitive({
   name: "check",
+  arity: 2,
+  batch: ({ inputs: [condition, value], attrs }) => [
+    check([alignBatched(condition, value.rank - 1), value], attrs),
+  ],
   effect: true,
   dtypes: () => ["int64"],
   shapes: ([, shape]) => [shape],
@@ -20,7 +24,7 @@ export const check = primitive<Fault>({
 
 export const assert = composite<{ message: string }>({
   name: "assert",
-  effect: true,
+  defaults: { message: "the condition is false." },
   dtypes([{ dtype }]) {
     if (dtype !== "bool") throw invalidArgument("assert", `the condition must be bool, got ${dtype}.`);
     return [];
@@ -36,6 +40,8 @@ export const assert = composite<{ message: string }>({
 /** Overwrites its first input, which is an input of the graph and a variable. */
 export const write = primitive({
   name: "write",
+  arity: 2,
+  batch: "same",
   effect: true,
   dtypes: () => [],
   shapes: () => [],
@@ -57,6 +63,7 @@ function checkAssignable(op: string, variable: TensorSpec, value: TensorSpec): v
 
 export const assign = composite({
   name: "assign",
+  arity: 2,
   updates: [0],
   dtypes([variable, value]) {
     checkAssignable("assign", variable, value);
@@ -73,6 +80,7 @@ export const assign = composite({
 function accumulating(name: string, combine: typeof add): Emitter<void> {
   return composite({
     name,
+    arity: 2,
     updates: [0],
     dtypes(inputs) {
       checkAssignable(name, inputs[0], inputs[1]);

@@ -1,5 +1,4 @@
-import { type DType, type DTypeKind, dtypes, isFloat } from "../types/dtype.ts";
-import { ranges } from "../types/scalar.ts";
+import { type DType, type DTypeKind, dtypes } from "../types/dtype.ts";
 
 /**
  * C++ for one element: an expression, or statements that end in `return`. The operands are `a`, `b` and
@@ -44,19 +43,6 @@ export function scalarFunction(
 ): ScalarFunction {
   const body = /\breturn\b/.test(formula) ? formula : `return ${formula};`;
   return { name: `${op}_${operands.at(-1)}`, operands, result, body };
-}
-
-/** Floats become integers by truncating and saturating, NaN as 0, so that all devices agree. */
-export function conversion(from: DType, to: DType): ScalarFunction {
-  const cType = dtypes[to].cType;
-  let formula = to === "bool" ? "a != 0" : `(${cType})a`;
-  if (isFloat(from) && !isFloat(to) && to !== "bool") {
-    const [least, greatest] = ranges[to].map(BigInt);
-    const top = `(${cType})${greatest}ULL`;
-    const bottom = least === 0n ? `(${cType})0` : `(${cType})(-${top} - 1)`;
-    formula = `a != a ? (${cType})0 : a >= T(${greatest + 1n}.0) ? ${top} : a <= T(${least}.0) ? ${bottom} : (${cType})a`;
-  }
-  return scalarFunction(`to_${to}`, [from], to, formula);
 }
 
 /** The parameter list and body of a C++ function whose operands have the given types. */

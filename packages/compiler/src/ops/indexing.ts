@@ -1,16 +1,19 @@
 import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
-import { constantView, temporaryView } from "../lowering/view.ts";
-import { type DType, isInteger } from "../types/dtype.ts";
+import { type DType, isInteger, widenHalf } from "../types/dtype.ts";
 import { broadcastShapes, formatShape, normalizeAxis, type TensorSpec } from "../types/shape.ts";
+import { partwise } from "./complex.ts";
 import { composite, type Emitter, firstDType, primitive } from "./define.ts";
 import { check } from "./effects.ts";
 import { add, greaterEqual, less, logicalAnd, where } from "./elementwise/index.ts";
 import { broadcastTo, convert, reshape } from "./views.ts";
 
 /** Indices are int64 and in range. The table has their rank, and broadcasts to them but for `axis`. */
-const gather: Emitter<{ axis: number }> = primitive({
+export const gather: Emitter<{ axis: number }> = primitive({
   name: "gather",
+  arity: 2,
+  batch: ({ inputs, attrs: { axis } }) => [gather(inputs, { axis: axis + 1 })],
+  complex: partwise(() => gather),
   dtypes: firstDType,
   shapes: ([, indices]) => [indices],
   gradient: ({ inputs: [table, indices], cotangents: [g], attrs: { axis } }) => [
@@ -23,6 +26,11 @@ const gather: Emitter<{ axis: number }> = primitive({
 /** Zeros of `shape`, with each value added where `gather` would have read it. */
 export const scatter: Emitter<{ axis: number; shape: readonly number[] }> = primitive({
   name: "scatter",
+  arity: 2,
+  batch: ({ inputs, size, attrs: { axis, shape } }) => [
+    scatter(inputs, { axis: axis + 1, shape: [size, ...shape] }),
+  ],
+  complex: partwise(() => scatter),
   dtypes: firstDType,
   shapes: (_, { shape }) => [shape],
   gradient: ({ inputs: [, indices], cotangents: [g], attrs: { axis } }) => [
@@ -30,10 +38,9 @@ export const scatter: Emitter<{ axis: number; shape: readonly number[] }> = prim
     null,
   ],
   lower(to, [values, indices], { axis, shape }) {
-    const result = temporaryView(values.dtype, shape);
-    to.store(result, constantView(0, values.dtype, []));
-    to.scatterAdd(result, indices, values, axis);
-    return [result];
+    const result = to.zeros(widenHalf(values.dtype), shape);
+    to.scatterAdd(result, indices, to.convert(values, result.dtype), axis);
+    return [to.convert(result, values.dtype)];
   },
 });
 
@@ -64,7 +71,8 @@ function indexedDType(op: string): (inputs: readonly TensorSpec[]) => DType[] {
 
 export const take = composite<{ axis: number }>({
   name: "take",
-  effect: true,
+  defaults: { axis: 0 },
+  arity: 2,
   dtypes: indexedDType("take"),
   shapes: ([table, indices], { axis }) => [
     table.toSpliced(normalizeAxis("take", axis, table.length), 1, ...indices),
@@ -81,7 +89,8 @@ export const take = composite<{ axis: number }>({
 
 export const takeAlongAxis = composite<{ axis: number }>({
   name: "takeAlongAxis",
-  effect: true,
+  defaults: { axis: -1 },
+  arity: 2,
   dtypes: indexedDType("takeAlongAxis"),
   shapes([table, indices], attrs) {
     if (table.length !== indices.length) {

@@ -2,7 +2,7 @@ import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
 import type { Lowering } from "../lowering/lowering.ts";
 import { broadcastView, constantView, reshapeView, type View } from "../lowering/view.ts";
-import { type DType, isFloat } from "../types/dtype.ts";
+import { type DType, isInexact } from "../types/dtype.ts";
 import {
   agree,
   broadcastShapes,
@@ -12,10 +12,11 @@ import {
   sizeOfShape,
   type TensorSpec,
 } from "../types/shape.ts";
+import { fromParts, partsOf } from "./complex.ts";
 import { composite, type Emitter, firstDType, primitive } from "./define.ts";
-import { add, mul } from "./elementwise/index.ts";
+import { add, mul, sub } from "./elementwise/index.ts";
 import { foldSum } from "./reductions.ts";
-import { convert, reshape, swapLastAxes } from "./views.ts";
+import { alignBatched, convert, reshape, swapLastAxes } from "./views.ts";
 
 /** BLAS counts in 32-bit integers. */
 const largestBlasSize = 2 ** 31 - 1;
@@ -54,9 +55,18 @@ function productShape(op: string, a: Shape, b: Shape): Shape {
   return [...batch, ...a.slice(-2, -1), ...(b.length > 1 ? b.slice(-1) : [])];
 }
 
-/** Floats of one dtype and of rank 2 or more. */
+/** Of one dtype that BLAS has, and of rank 2 or more. */
 const product: Emitter<void> = primitive({
   name: "product",
+  arity: 2,
+  batch: ({ inputs: [a, b], shared, outputs: [{ shape }] }) => [
+    product([alignBatched(a, shape.length), shared[1] ?? alignBatched(b, shape.length)]),
+  ],
+  complex(inputs) {
+    const [a, b] = inputs.map(partsOf);
+    const re = sub(product([a.re, b.re]), product([a.im, b.im]));
+    return fromParts({ re, im: add(product([a.re, b.im]), product([a.im, b.re])) });
+  },
   dtypes: firstDType,
   shapes: ([a, b]) => [productShape("matmul", a, b)],
   gradient: ({ inputs: [a, b], cotangents: [g] }) => [
@@ -84,12 +94,14 @@ function productDType(op: string): (inputs: readonly TensorSpec[]) => DType[] {
 
 export const matmul = composite({
   name: "matmul",
+  arity: 2,
+  widens: true,
   dtypes: productDType("matmul"),
   shapes: ([a, b]) => [productShape("matmul", a, b)],
   decompose([left, right], _, [{ dtype, shape }]) {
     const a = convert(left.rank === 1 ? reshape([left], { shape: [1, ...left.shape] }) : left, dtype);
     const b = convert(right.rank === 1 ? reshape([right], { shape: [...right.shape, 1] }) : right, dtype);
-    if (isFloat(dtype) && [...a.shape, ...b.shape].every((size) => size <= largestBlasSize)) {
+    if (isInexact(dtype) && [...a.shape, ...b.shape].every((size) => size <= largestBlasSize)) {
       return [reshape([product([a, b])], { shape })];
     }
     const terms = mul(
@@ -103,6 +115,8 @@ export const matmul = composite({
 /** `x @ weight.T + bias`, the bias being optional. */
 export const linear = composite({
   name: "linear",
+  arity: [2, 3],
+  widens: true,
   dtypes: productDType("linear"),
   shapes([x, weight, bias]) {
     if (weight.length !== 2 || x.length === 0 || !agree(x[x.length - 1], weight[1])) {

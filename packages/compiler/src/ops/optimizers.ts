@@ -17,6 +17,8 @@ const adamState = [0, 1, 2, 3];
 /** Inputs: weights, first moment, second moment, step count, gradient, learning rate. */
 export const adam = composite<AdamAttrs>({
   name: "adam",
+  arity: 6,
+  widens: true,
   updates: adamState,
   dtypes: (inputs: readonly TensorSpec[]) => adamState.map((position) => inputs[position].dtype),
   shapes: (shapes) => adamState.map((position) => shapes[position]),

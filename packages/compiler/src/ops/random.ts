@@ -1,6 +1,6 @@
 import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
-import { type DType, isFloat, isInteger } from "../types/dtype.ts";
+import { type DType, isFloat, isInteger, widenHalf } from "../types/dtype.ts";
 import { checkFits } from "../types/scalar.ts";
 import type { Shape } from "../types/shape.ts";
 import { filled, iota } from "./constants.ts";
@@ -51,6 +51,7 @@ function sampler<Attrs extends Draw>(
   return composite({
     name,
     updates: [0],
+    drawMany: (attrs, count) => ({ ...attrs, shape: [count, ...attrs.shape] }),
     dtypes(_, attrs) {
       validate(attrs);
       return [attrs.dtype, "uint64"];
@@ -60,7 +61,10 @@ function sampler<Attrs extends Draw>(
     decompose([state], attrs, [{ shape }]) {
       const key = threefry(slice([state], { slices: [0] }), slice([state], { slices: [1] }));
       const bits = threefry(key, convert(iota([], { shape }), "uint64"));
-      return [fromBits(bits, attrs), add(state, convert(iota([], { shape: [2] }), "uint64"))];
+      return [
+        convert(fromBits(bits, attrs), attrs.dtype),
+        add(state, convert(iota([], { shape: [2] }), "uint64")),
+      ];
     },
   });
 }
@@ -71,10 +75,13 @@ function needsFloat(name: string): (attrs: Draw) => void {
   };
 }
 
+const precisions: Partial<Record<DType, number>> = { bfloat16: 8, float16: 11, float32: 24, float64: 53 };
+
 /** In [0, 1), from as many of the top bits as the dtype holds. */
 function unitInterval(bits: Value, dtype: DType): Value {
-  const [precision, whole] = dtype === "float64" ? ([53, "int64"] as const) : ([24, "int32"] as const);
-  return mul(convert(convert(rightShift(bits, 64 - precision), whole), dtype), 2 ** -precision);
+  const precision = precisions[dtype] as number;
+  const whole = convert(rightShift(bits, 64 - precision), dtype === "float64" ? "int64" : "int32");
+  return mul(convert(whole, widenHalf(dtype)), 2 ** -precision);
 }
 
 export const uniform = sampler<Draw & { low: number; high: number }>(
@@ -87,7 +94,8 @@ export const uniform = sampler<Draw & { low: number; high: number }>(
 export const normal = sampler<Draw & { mean: number; std: number }>(
   "random.normal",
   needsFloat("random.normal"),
-  (bits, { dtype, mean, std }) => {
+  (bits, { dtype: result, mean, std }) => {
+    const dtype = widenHalf(result);
     const moreBits = dtype === "float64" ? threefry(bits, 0) : mul(bits, 2 ** 32);
     const radius = sqrt(mul(log(sub(1, unitInterval(bits, dtype))), -2));
     return add(mul(mul(radius, cos(mul(unitInterval(moreBits, dtype), 2 * Math.PI))), std), mean);

@@ -1,13 +1,15 @@
 import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
-import type { GradientRule } from "../graph/op.ts";
-import { type DType, dtypes, isFloat } from "../types/dtype.ts";
+import type { GradientRule, Primitive } from "../graph/op.ts";
+import { type DType, isComplex, isFloat, isInexact, widenHalf } from "../types/dtype.ts";
 import { ranges, type Scalar } from "../types/scalar.ts";
 import { type Axes, formatShape, normalizeAxes, type Shape, sizeOfShape } from "../types/shape.ts";
-import { coordinates } from "./constants.ts";
+import { partwise } from "./complex.ts";
+import { coordinates, filled } from "./constants.ts";
 import { composite, type Emitter, firstDType, primitive } from "./define.ts";
 import type { Elementwise } from "./elementwise/define.ts";
 import { add, div, equal, isNan, logicalOr, maximum, minimum, mul, where } from "./elementwise/index.ts";
+import { along, concat, window } from "./slicing.ts";
 import { convert, reshape } from "./views.ts";
 
 type Fold = Emitter<{ axes: readonly number[] }>;
@@ -23,24 +25,48 @@ function fold(
   combiner: Elementwise<2>,
   identity: (dtype: DType) => Scalar,
   gradient: GradientRule<{ axes: readonly number[] }>,
+  complex?: Primitive<{ axes: readonly number[] }>["complex"],
 ): Fold {
   combiners.push(combiner);
-  return primitive({
+  const self: Fold = primitive({
     name,
     dtypes: firstDType,
     shapes: ([shape], { axes }) => [shape.map((dim, axis) => (axes.includes(axis) ? 1 : dim))],
     gradient,
     simplify: ([x], { axes }) => (axes.every((axis) => x.shape[axis] === 1) ? x : undefined),
-    lower: (to, [x], _, [{ dtype, shape }]) => [to.reduce(combiner.at(dtype), identity(dtype), x, shape)],
+    batch: ({ inputs, attrs }) => [self(inputs, { axes: attrs.axes.map((axis) => axis + 1) })],
+    complex,
+    widens: true,
+    lower(to, [x], _, [{ dtype, shape }]) {
+      const wide = widenHalf(dtype);
+      return [to.convert(to.reduce(combiner.at(wide), identity(wide), to.convert(x, wide), shape), dtype)];
+    },
   });
+  return self;
 }
 
-export const foldSum = fold(
+export const foldSum: Fold = fold(
   "foldSum",
   add,
   () => 0,
   ({ cotangents }) => cotangents,
+  partwise(() => foldSum),
 );
+
+/** Multiplies the two halves of each axis until one element is left. */
+function productByHalves([z]: readonly Value[], { axes }: { axes: readonly number[] }): Value {
+  let rest = z;
+  for (const axis of axes) {
+    for (let size = rest.shape[axis]; size !== 1; size = rest.shape[axis]) {
+      const half = Math.floor(size / 2);
+      const piece = (start: number, count: number): Value =>
+        window([rest], along(rest.shape, axis, start, count));
+      const odd = size === 0 ? filled(1, z.dtype, rest.shape.with(axis, 1)) : piece(2 * half, size % 2);
+      rest = concat([mul(piece(0, half), piece(half, half)), odd], { axis });
+    }
+  }
+  return rest;
+}
 
 function isExtreme(x: Value, extreme: Value): Value {
   return isFloat(x.dtype) ? logicalOr(equal(x, extreme), isNan(x)) : equal(x, extreme);
@@ -78,6 +104,7 @@ export const foldProduct: Fold = fold(
     );
     return [mul(g, mul(div(foldProduct([factors], attrs), factors), ofOtherZeros))];
   },
+  productByHalves,
 );
 
 export interface ReduceAttrs {
@@ -87,7 +114,7 @@ export interface ReduceAttrs {
 
 interface Reduction {
   dtype(input: DType): DType;
-  /** There is no result for no elements. */
+  /** It picks one, so there must be some, and they must have an order. */
   readonly needsElements?: true;
   over(x: Value, axes: readonly number[], dtype: DType): Value;
 }
@@ -98,9 +125,15 @@ export function reducedShape(op: string, shape: Shape, { axis, keepDims }: Reduc
 }
 
 export function reduction(name: string, { dtype, needsElements, over }: Reduction): Emitter<ReduceAttrs> {
-  return composite({
+  return composite<ReduceAttrs>({
     name,
-    dtypes: ([x]) => [dtype(x.dtype)],
+    defaults: { keepDims: false },
+    widens: true,
+    dtypes([x]) {
+      if (needsElements && isComplex(x.dtype)) throw invalidArgument(name, `${x.dtype} has no order.`);
+      return [dtype(x.dtype)];
+    },
+    shapeAtAnyRank: ({ axis, keepDims }) => (axis === undefined && !keepDims ? [] : undefined),
     shapes([shape], attrs) {
       if (needsElements && normalizeAxes(name, attrs.axis, shape.length).some((axis) => shape[axis] === 0)) {
         throw invalidArgument(
@@ -118,11 +151,16 @@ export function reduction(name: string, { dtype, needsElements, over }: Reductio
 
 /** Integers add up in 64 bits. */
 export function widened(dtype: DType): DType {
-  return isFloat(dtype) || dtype === "uint64" ? dtype : "int64";
+  return isInexact(dtype) || dtype === "uint64" ? dtype : "int64";
 }
 
 export function floating(dtype: DType): DType {
-  return dtypes[dtype].kind === "float" ? dtype : "float32";
+  return isInexact(dtype) ? dtype : "float32";
+}
+
+export function realFloat(op: string, dtype: DType): DType {
+  if (isComplex(dtype)) throw invalidArgument(op, `${dtype} is not supported. Convert it with astype().`);
+  return floating(dtype);
 }
 
 export function countOver(x: Value, axes: readonly number[]): number {

@@ -1,14 +1,21 @@
 import { describeValue, invalidArgument, TenspoolError } from "../errors.ts";
-import { constantView, temporaryView, type Window, windowView } from "../lowering/view.ts";
+import { temporaryView, type Window, windowView } from "../lowering/view.ts";
 import { agree, type Dim, formatShape, normalizeAxis, promoteSpecs, type Shape } from "../types/shape.ts";
+import { imag, interleave, partwise, real } from "./complex.ts";
 import { composite, type Emitter, firstDType, primitive } from "./define.ts";
-import { reshape } from "./views.ts";
+import { convert, reshape } from "./views.ts";
+
+function batchedWindow({ starts, steps, sizes }: Window, size: number): Window {
+  return { starts: [0, ...starts], steps: [1, ...steps], sizes: [size, ...sizes] };
+}
 
 export const window: Emitter<Window> = primitive({
   name: "window",
   dtypes: firstDType,
   shapes: (_, { sizes }) => [sizes],
   gradient: ({ inputs: [x], cotangents, attrs }) => [embed(cotangents, { window: attrs, shape: x.shape })],
+  batch: ({ inputs, size, attrs }) => [window(inputs, batchedWindow(attrs, size))],
+  complex: partwise(() => window),
   lower: (_, [x], attrs) => [windowView(x, attrs)],
 });
 
@@ -18,9 +25,12 @@ export const embed: Emitter<{ window: Window; shape: readonly number[] }> = prim
   dtypes: firstDType,
   shapes: (_, { shape }) => [shape],
   gradient: ({ cotangents, attrs }) => [window(cotangents, attrs.window)],
+  batch: ({ inputs, size, attrs }) => [
+    embed(inputs, { window: batchedWindow(attrs.window, size), shape: [size, ...attrs.shape] }),
+  ],
+  complex: partwise(() => embed),
   lower(to, [x], { window, shape }) {
-    const result = temporaryView(x.dtype, shape);
-    to.store(result, constantView(0, x.dtype, []));
+    const result = to.zeros(x.dtype, shape);
     to.store(windowView(result, window), x);
     return [result];
   },
@@ -35,8 +45,8 @@ export function along(shape: readonly number[], axis: number, start: number, siz
   };
 }
 
-/** An index drops its axis, `[start, stop, step]` works as in Python, and null takes all. */
-export type AxisSlice = number | null | readonly (number | null | undefined)[];
+/** An index drops its axis, `[start, stop, step]` works as in Python, and undefined takes all. */
+export type AxisSlice = Dim | undefined | readonly (Dim | undefined)[];
 
 function resolveSlice(slice: AxisSlice, size: number): { start: number; step: number; count: number } {
   if (typeof slice === "number") {
@@ -75,12 +85,12 @@ export const slice = composite<{ slices: readonly AxisSlice[] }>({
     }
     slices.forEach(checkSlice);
     const sizes = shape.map((size, axis) =>
-      size === null ? null : resolveSlice(slices[axis] ?? null, size).count,
+      size === null || [slices[axis]].flat().includes(null) ? null : resolveSlice(slices[axis], size).count,
     );
-    return [sizes.filter((_, axis) => typeof slices[axis] !== "number")];
+    return [sizes.filter((_, axis) => typeof slices[axis] !== "number" && slices[axis] !== null)];
   },
   decompose([x], { slices }, [{ shape }]) {
-    const parts = x.shape.map((size, axis) => resolveSlice(slices[axis] ?? null, size));
+    const parts = x.shape.map((size, axis) => resolveSlice(slices[axis], size));
     const taken = window([x], {
       starts: parts.map((part) => part.start),
       steps: parts.map((part) => part.step),
@@ -114,15 +124,24 @@ function windowsOf(parts: readonly { shape: readonly number[] }[], given: number
   });
 }
 
-export const concat = primitive<{ axis: number }>({
+export const concat: Emitter<{ axis: number }> = primitive({
   name: "concat",
-  dtypes(inputs) {
-    if (inputs.length === 0) throw invalidArgument("concat", "needs at least one tensor.");
-    return [promoteSpecs("concat", inputs)];
-  },
+  arity: [1, Infinity],
+  defaults: { axis: 0 },
+  dtypes: (inputs) => [promoteSpecs("concat", inputs)],
   shapes: (shapes, { axis }) => [concatenated(shapes, axis)],
   gradient: ({ inputs, cotangents, attrs }) =>
     windowsOf(inputs, attrs.axis).map((part) => window(cotangents, part)),
+  batch: ({ inputs, attrs: { axis } }) => [concat(inputs, { axis: axis < 0 ? axis : axis + 1 })],
+  complex: (inputs, attrs, [{ dtype }]) =>
+    interleave(
+      [real, imag].map((take) =>
+        concat(
+          inputs.map((each) => take([convert(each, dtype)])),
+          attrs,
+        ),
+      ),
+    ),
   lower(to, parts, { axis }, [{ dtype, shape }]) {
     const result = temporaryView(dtype, shape);
     windowsOf(parts, axis).forEach(

@@ -21,7 +21,7 @@ import {
   where,
 } from "./elementwise/index.ts";
 import { checkIndexDType } from "./indexing.ts";
-import { floating, foldMax, foldSum, meanOver } from "./reductions.ts";
+import { floating, foldMax, foldSum, meanOver, realFloat } from "./reductions.ts";
 import { convert, reshape, stopGradient } from "./views.ts";
 
 function axesOf(x: Value, axis: number): { axes: number[] } {
@@ -47,7 +47,9 @@ function shapeWithAxis(op: string): (shapes: readonly Shape[], attrs: { axis: nu
 
 export const softmax = composite<{ axis: number }>({
   name: "softmax",
-  dtypes: ([x]) => [floating(x.dtype)],
+  defaults: { axis: -1 },
+  widens: true,
+  dtypes: ([x]) => [realFloat("softmax", x.dtype)],
   shapes: shapeWithAxis("softmax"),
   gradient: ({ outputs: [y], cotangents: [g], attrs }) => [
     mul(y, sub(g, foldSum([mul(g, y)], axesOf(y, attrs.axis)))),
@@ -60,7 +62,9 @@ export const softmax = composite<{ axis: number }>({
 
 export const logSoftmax = composite<{ axis: number }>({
   name: "logSoftmax",
-  dtypes: ([x]) => [floating(x.dtype)],
+  defaults: { axis: -1 },
+  widens: true,
+  dtypes: ([x]) => [realFloat("logSoftmax", x.dtype)],
   shapes: shapeWithAxis("logSoftmax"),
   gradient: ({ outputs: [y], cotangents: [g], attrs }) => [
     sub(g, mul(exp(y), foldSum([g], axesOf(y, attrs.axis)))),
@@ -94,7 +98,9 @@ function classAxis(rank: number, { axis }: CrossEntropyAttrs): number {
 /** The targets are class numbers, or probabilities in the shape of the logits. */
 export const crossEntropy = composite<CrossEntropyAttrs>({
   name: "crossEntropy",
-  effect: true,
+  arity: 2,
+  widens: true,
+  defaults: { reduction: "mean", labelSmoothing: 0 },
   dtypes([logits, targets], { labelSmoothing }) {
     if (!isFloat(logits.dtype))
       throw invalidArgument("crossEntropy", `logits must be floats, got ${logits.dtype}.`);

@@ -1,7 +1,7 @@
 import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
-import { broadcastView, transposeView } from "../lowering/view.ts";
-import type { DType } from "../types/dtype.ts";
+import { broadcastView, partView, transposeView } from "../lowering/view.ts";
+import { type DType, isComplex, partOf } from "../types/dtype.ts";
 import {
   agree,
   allAxes,
@@ -13,14 +13,35 @@ import {
   sameNumbers,
   sizeOfShape,
 } from "../types/shape.ts";
+import { interleave, partsOf, partwise } from "./complex.ts";
 import { composite, type Emitter, firstDType, firstShape, primitive } from "./define.ts";
+import { scalarFunction } from "./formula.ts";
 
-export const astype = primitive<{ dtype: DType }>({
+const eitherPart = primitive({
+  name: "eitherPart",
+  dtypes: () => ["bool"],
+  shapes: firstShape,
+  gradient: "blocked",
+  batch: "same",
+  lower(to, [pairs], _, [{ shape }]) {
+    const parts = [partView(pairs, 0), partView(pairs, 1)];
+    return [to.apply(scalarFunction("logicalOr", ["bool", "bool"], "bool", "a | b"), parts, shape)];
+  },
+});
+
+export const astype: Emitter<{ dtype: DType }> = primitive({
   name: "astype",
   dtypes: (_, { dtype }) => [dtype],
   shapes: firstShape,
   gradient: ({ cotangents }) => cotangents,
+  batch: "same",
   simplify: ([x], { dtype }) => (x.dtype === dtype ? x : undefined),
+  complex([x], { dtype }) {
+    const { re, im } = partsOf(x);
+    if (isComplex(dtype)) return interleave([re, im].map((part) => convert(part, partOf(dtype))));
+    // A complex number is true if either part is; otherwise the imaginary part is dropped, as in NumPy.
+    return dtype === "bool" ? eitherPart([x]) : convert(re, dtype);
+  },
   lower: (to, [x], { dtype }) => [to.convert(x, dtype)],
 });
 
@@ -33,6 +54,7 @@ export const stopGradient = primitive({
   dtypes: firstDType,
   shapes: firstShape,
   gradient: "blocked",
+  batch: "same",
   // Gradients are expanded from the composites' own subgraphs, so by now it has done its job.
   simplify: ([x]) => x,
   lower: (_, views) => views,
@@ -52,6 +74,7 @@ export const contiguous = primitive({
   dtypes: firstDType,
   shapes: firstShape,
   gradient: ({ cotangents }) => cotangents,
+  batch: "same",
   lower: (to, [x]) => [to.copy(x)],
 });
 
@@ -73,9 +96,17 @@ export const reshape: Emitter<{ shape: Shape }> = primitive({
   dtypes: firstDType,
   shapes: ([from], { shape }) => [reshaped(from, shape)],
   gradient: ({ inputs: [x], cotangents: [g] }) => [reshape([g], { shape: x.shape })],
+  shapeAtAnyRank: ({ shape }) => shape.map((dim) => (dim === -1 ? null : dim)),
+  batch: ({ inputs, size, outputs: [{ shape }] }) => [reshape(inputs, { shape: [size, ...shape] })],
+  complex: partwise(() => reshape),
   simplify: ([x], { shape }) => (sameNumbers(x.shape, shape) ? x : undefined),
   lower: (to, [x], _, [{ shape }]) => [to.reshape(x, shape)],
 });
+
+/** Gives a batched value's examples `rank` axes, so that they broadcast against others of that rank. */
+export function alignBatched(x: Value, rank: number): Value {
+  return reshape([x], { shape: x.shape.toSpliced(1, 0, ...new Array(rank + 1 - x.rank).fill(1)) });
+}
 
 function permutation(axes: readonly number[] | undefined, rank: number): number[] {
   if (axes === undefined) return allAxes(rank).reverse();
@@ -96,8 +127,16 @@ export const transpose: Emitter<{ axes: readonly number[] | undefined }> = primi
     const order = permutation(attrs.axes, g.rank);
     return [transpose([g], { axes: order.map((_, axis) => order.indexOf(axis)) })];
   },
+  batch: ({ inputs: [x], attrs }) => [
+    transpose([x], { axes: [0, ...permutation(attrs.axes, x.rank - 1).map((axis) => axis + 1)] }),
+  ],
+  complex: partwise(() => transpose),
   lower: (_, [x], { axes }) => [transposeView(x, permutation(axes, x.shape.length))],
 });
+
+export function moveAxis(x: Value, from: number, to: number): Value {
+  return transpose([x], { axes: allAxes(x.rank).toSpliced(from, 1).toSpliced(to, 0, from) });
+}
 
 export function swapLastAxes(x: Value): Value {
   return transpose([x], { axes: [...allAxes(x.rank - 2), x.rank - 1, x.rank - 2] });
@@ -110,7 +149,7 @@ export function checkBroadcastsTo(op: string, from: Shape, to: Shape): void {
   }
 }
 
-export const broadcastTo = primitive<{ shape: Shape }>({
+export const broadcastTo: Emitter<{ shape: Shape }> = primitive({
   name: "broadcastTo",
   dtypes: firstDType,
   shapes([from], { shape }) {
@@ -119,5 +158,10 @@ export const broadcastTo = primitive<{ shape: Shape }>({
   },
   gradient: ({ cotangents }) => cotangents,
   simplify: ([x], { shape }) => (sameNumbers(x.shape, shape) ? x : undefined),
+  shapeAtAnyRank: ({ shape }) => shape,
+  batch: ({ inputs: [x], size, outputs: [{ shape }] }) => [
+    broadcastTo([alignBatched(x, shape.length)], { shape: [size, ...shape] }),
+  ],
+  complex: partwise(() => broadcastTo),
   lower: (_to, [x], _attrs, [{ shape }]) => [broadcastView(x, shape)],
 });

@@ -1,14 +1,15 @@
 import { backpropagate } from "../graph/backpropagate.ts";
-import { buildGraph, emit, inline } from "../graph/builder.ts";
-import type { Value } from "../graph/graph.ts";
-import type { Composite, GradientContext, Op } from "../graph/op.ts";
-import { isFloat } from "../types/dtype.ts";
-import { allAxes, type ConcreteSpec } from "../types/shape.ts";
+import { buildGraph, emit, inline, specsOf } from "../graph/builder.ts";
+import type { Graph, Value } from "../graph/graph.ts";
+import { anyArity, type Composite, connects, type Op } from "../graph/op.ts";
+import { isComplex, isInexact } from "../types/dtype.ts";
+import { allAxes } from "../types/shape.ts";
 import { filled } from "./constants.ts";
 import { composite, type Emitter } from "./define.ts";
-import { add } from "./elementwise/index.ts";
+import { add, conj } from "./elementwise/index.ts";
 import { foldSum } from "./reductions.ts";
 import { broadcastTo, convert, reshape } from "./views.ts";
+import { decompose, widen } from "./widening.ts";
 
 export interface VjpAttrs {
   readonly op: Op;
@@ -29,25 +30,27 @@ function conform(gradient: Value | null | undefined, { shape, dtype }: Value): V
   return broadcastTo([convert(trimmed, dtype)], { shape });
 }
 
-/** Differentiates a composite's decomposition, computing again what the backward pass needs of it. */
-function throughDecomposition(
-  op: Composite<unknown>,
-  { inputs, outputs, attrs }: Omit<GradientContext<unknown>, "cotangents">,
+/**
+ * Differentiates a graph in the one under construction, computing again what the backward pass needs of it.
+ * Gives a gradient for each wanted input, and undefined for the others.
+ */
+export function pullback(
+  graph: Graph,
+  inputs: readonly Value[],
   cotangents: readonly (Value | undefined)[],
   wanted: readonly boolean[],
 ): (Value | undefined)[] {
-  const specs = (values: readonly Value[]): ConcreteSpec[] =>
-    values.map((value) => value.spec as ConcreteSpec);
-  const graph = buildGraph(specs(inputs), (values) => op.decompose(values, attrs, specs(outputs)));
   const inner = [...graph.inputs, ...graph.nodes.flatMap((node) => node.outputs)];
   const copies = inline({ ...graph, outputs: inner }, inputs);
   const outer = new Map(inner.map((value, position) => [value, copies[position]]));
 
   const keys = (values: readonly Value[]): (Value | undefined)[] =>
-    values.map((value) => (isFloat(value.dtype) ? value : undefined));
-  const entries = graph.nodes
-    .filter((node) => node.op.gradient !== "blocked")
-    .map((node) => ({ node, inputs: keys(node.inputs), outputs: keys(node.outputs) }));
+    values.map((value) => (isInexact(value.dtype) ? value : undefined));
+  const entries = graph.nodes.map((node) => ({
+    node,
+    inputs: keys(node.inputs).map((key, input) => (connects(node.op, input, node.attrs) ? key : undefined)),
+    outputs: keys(node.outputs),
+  }));
   const seeds = graph.outputs.flatMap((value, position) => {
     const seed = cotangents[position];
     return seed === undefined ? [] : [[value, seed] as const];
@@ -62,7 +65,14 @@ function throughDecomposition(
       return emit(vjp.op, operands, { op: node.op, attrs: node.attrs, wanted, given });
     },
   });
-  return graph.inputs.map((value) => gradients[sources.indexOf(value)]);
+  return inputs.map((input, position) =>
+    wanted[position] ? (gradients.shift() ?? conform(null, input)) : undefined,
+  );
+}
+
+/** What rules get in place of a value. One that needs the value itself conjugates it again. */
+export function conjugated(value: Value): Value {
+  return isComplex(value.dtype) ? conj(value) : value;
 }
 
 function ofWanted<T>(inputs: readonly T[], { wanted }: VjpAttrs): T[] {
@@ -75,6 +85,7 @@ function ofWanted<T>(inputs: readonly T[], { wanted }: VjpAttrs): T[] {
  */
 export const vjp: Emitter<VjpAttrs> = composite({
   name: "vjp",
+  arity: anyArity,
   dtypes: (inputs, attrs) => ofWanted(inputs, attrs).map((input) => input.dtype),
   shapes: ofWanted,
   decompose(operands, { op, attrs, wanted, given }) {
@@ -82,15 +93,24 @@ export const vjp: Emitter<VjpAttrs> = composite({
     const inputs = rest.splice(0, wanted.length);
     const outputs = rest.splice(0, given.length);
     const cotangents = given.map((present) => (present ? rest.shift() : undefined));
+    const prepare = (value: Value): Value => (op.widens ? widen(value) : value);
+    const primal = (value: Value): Value => prepare(conjugated(value));
+    const decomposition = (): Graph =>
+      buildGraph(specsOf(inputs), (values) =>
+        decompose(op as Composite<unknown>, values, attrs, specsOf(outputs)),
+      );
     const gradients =
       typeof op.gradient === "function"
         ? op.gradient({
-            inputs,
-            outputs,
-            cotangents: outputs.map((output, position) => cotangents[position] ?? conform(null, output)),
+            inputs: inputs.map(primal),
+            outputs: outputs.map(primal),
+            cotangents: outputs.map((output, position) =>
+              prepare(cotangents[position] ?? conform(null, output)),
+            ),
+            wanted,
             attrs,
           })
-        : throughDecomposition(op as Composite<unknown>, { inputs, outputs, attrs }, cotangents, wanted);
+        : pullback(decomposition(), inputs, cotangents, wanted);
     return inputs.flatMap((input, position) =>
       wanted[position] ? [conform(gradients[position], input)] : [],
     );

@@ -30,6 +30,8 @@ class BodyBuilder {
       case "product":
         this.#productResult = targetOf(statement);
         return;
+      case "routine":
+        return;
       case "scatter":
         this.#push({ ...operation, access: this.#access(target) }, target.dtype, operands, "element");
         return;
@@ -137,6 +139,7 @@ export function buildKernel(group: Group, { edges }: Dependencies, outputs: Read
 
   const { body } = builder;
   for (const statement of group.statements) {
+    if (statement.operation.kind === "routine") return { dims, body, routine: statement.operation.routine };
     if (statement.operation.kind !== "product") continue;
     const { product } = statement.operation;
     return { dims, body, product: escapes(statement) ? product : productInPlace(product, body) };

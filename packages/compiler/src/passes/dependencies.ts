@@ -20,7 +20,12 @@ export interface Dependencies {
 /** What a statement reads at points other than its own. */
 function buffersReadWhole({ operation }: Statement): Buffer[] {
   if (operation.kind === "product") return [operation.product.a.buffer, operation.product.b.buffer];
+  if (operation.kind === "routine") return [operation.routine.input.buffer];
   return operation.kind === "gather" ? [bufferOf(operation.table) as Buffer] : [];
+}
+
+export function buffersRead(statement: Statement): Buffer[] {
+  return [...statement.reads.flatMap((view) => bufferOf(view) ?? []), ...buffersReadWhole(statement)];
 }
 
 export function targetOf(statement: Statement): Buffer {
@@ -35,8 +40,7 @@ function liveStatements(statements: readonly Statement[], outputs: ReadonlySet<B
     const target = targetOf(statement);
     if (!needed.has(target) && !target.variable && statement.operation.kind !== "check") continue;
     live.push(statement);
-    for (const view of statement.reads) needed.add(bufferOf(view));
-    for (const buffer of buffersReadWhole(statement)) needed.add(buffer);
+    for (const buffer of buffersRead(statement)) needed.add(buffer);
   }
   return live.reverse();
 }

@@ -2,30 +2,43 @@ import { buildGraph, GraphBuilder, inline } from "../graph/builder.ts";
 import { type Graph, type Value, withoutDeadNodes } from "../graph/graph.ts";
 import { inferOutputs, type Op } from "../graph/op.ts";
 import { Trie } from "../graph/trie.ts";
+import { decompose } from "../ops/widening.ts";
+import { isComplex } from "../types/dtype.ts";
 import type { ConcreteSpec } from "../types/shape.ts";
 
 /** Takes any op, and records only primitives that are neither trivial nor there already. */
 class Expander extends GraphBuilder {
   readonly #known = new Trie<readonly Value[]>();
+  readonly #routines: ReadonlySet<string> | undefined;
+
+  constructor(routines: ReadonlySet<string> | undefined) {
+    super();
+    this.#routines = routines;
+  }
 
   override add<Attrs>(op: Op<Attrs>, inputs: readonly Value[], attrs: Attrs): readonly Value[] {
+    const specs = inputs.map((input) => input.spec);
+    const outputs = inferOutputs(op, specs, attrs) as ConcreteSpec[];
     if ("decompose" in op) {
-      const specs = inputs.map((input) => input.spec);
-      return op.decompose(inputs, attrs, inferOutputs(op, specs, attrs) as ConcreteSpec[]);
+      if (!this.#routines?.has(op.name)) return decompose(op, inputs, attrs, outputs);
+    } else {
+      const simpler = op.simplify?.(inputs, attrs);
+      if (simpler !== undefined) return [simpler];
+      if (op.complex && [...specs, ...outputs].some((spec) => isComplex(spec.dtype)))
+        return [op.complex(inputs, attrs, outputs)];
     }
-    const simpler = op.simplify?.(inputs, attrs);
-    if (simpler !== undefined) return [simpler];
 
     const entry = this.#known.child(op).descend(inputs).descend(attrs);
     // A node without outputs is a write, and a repeated write still undoes the one between.
-    if (entry.value === undefined || entry.value.length === 0) entry.value = super.add(op, inputs, attrs);
+    if (entry.value === undefined || entry.value.length === 0)
+      entry.value = this.append(op, inputs, attrs, outputs);
     return entry.value;
   }
 }
 
-/** The graph at concrete shapes, in primitives: simplified, shared and without dead nodes. */
-export function expand(graph: Graph, inputs: readonly ConcreteSpec[]): Graph {
-  return withoutDeadNodes(buildGraph(inputs, (values) => inline(graph, values), new Expander()));
+/** The graph at concrete shapes, in primitives and `routines`: simplified, shared and without dead nodes. */
+export function expand(graph: Graph, inputs: readonly ConcreteSpec[], routines?: ReadonlySet<string>): Graph {
+  return withoutDeadNodes(buildGraph(inputs, (values) => inline(graph, values), new Expander(routines)));
 }
 
 /** Which inputs a graph reads at these shapes. */

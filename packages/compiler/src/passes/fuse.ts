@@ -17,13 +17,13 @@ export interface Group {
 /** Bounds a kernel's parameters and registers, and keeps fusion linear in the size of the graph. */
 const maxStatements = 96;
 
-function holds(group: Group, kind: Statement["operation"]["kind"]): boolean {
-  return group.statements.some((statement) => statement.operation.kind === kind);
+function holds(group: Group, ...kinds: Statement["operation"]["kind"][]): boolean {
+  return group.statements.some((statement) => kinds.includes(statement.operation.kind));
 }
 
 /** Elementwise work can run anywhere. The rest stays put: moving it would keep its large inputs alive. */
 export function isElementwise(group: Group): boolean {
-  return !reduces(group.domain) && !holds(group, "product") && !holds(group, "scatter");
+  return !reduces(group.domain) && !holds(group, "product", "scatter", "routine");
 }
 
 class Fuser {
@@ -102,9 +102,10 @@ class Fuser {
 
   #merge(guest: Group, host: Group): boolean {
     if (guest.statements.length + host.statements.length > maxStatements) return false;
+    if (holds(guest, "routine") || holds(host, "routine")) return false;
     const domain = unify(guest.domain, host.domain);
     if (domain === undefined) return false;
-    const special = (group: Group): boolean => holds(group, "product") || holds(group, "scatter");
+    const special = (group: Group): boolean => holds(group, "product", "scatter");
     if ((special(guest) && !isElementwise(host)) || (special(host) && !isElementwise(guest))) return false;
 
     const crosses = (edge: Edge): boolean =>

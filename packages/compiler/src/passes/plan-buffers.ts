@@ -1,4 +1,3 @@
-import type { Step } from "../codegen/backend.ts";
 import type { Buffer } from "../kernel/kernel.ts";
 import { dtypes } from "../types/dtype.ts";
 
@@ -47,22 +46,31 @@ class Space {
   }
 }
 
-/** Places every temporary in one scratch block, reusing the room of those that are finished with. */
-export function planBuffers(steps: readonly Step[], isTemporary: (buffer: Buffer) => boolean): ScratchPlan {
-  const temporaries = steps.map((step) =>
-    [...new Set(step.operands.map(({ buffer }) => buffer))].filter(isTemporary),
-  );
-  const lastUse = new Map(
-    temporaries.flatMap((buffers, step) => buffers.map((buffer) => [buffer, step] as const)),
-  );
+/**
+ * Places every temporary in one scratch block, reusing the room of those that are finished with. `temporaries`
+ * lists those that each step uses, and `loops` the first and last step of each loop, inner ones first.
+ */
+export function planBuffers(
+  temporaries: readonly (readonly Buffer[])[],
+  loops: readonly (readonly [first: number, last: number])[],
+): ScratchPlan {
+  const lives = new Map<Buffer, { first: number; last: number }>();
+  temporaries.forEach((buffers, step) => {
+    for (const buffer of buffers) lives.set(buffer, { first: lives.get(buffer)?.first ?? step, last: step });
+  });
+  for (const [first, last] of loops) {
+    for (const life of lives.values())
+      if (life.first < first && life.last >= first) life.last = Math.max(life.last, last);
+  }
+  const endings = temporaries.map((): Buffer[] => []);
+  for (const [buffer, { last }] of lives) endings[last].push(buffer);
+
   const room = (buffer: Buffer): number => Math.ceil(bytesOf(buffer) / alignment) * alignment;
   const space = new Space();
   const offsets = new Map<Buffer, number>();
   temporaries.forEach((buffers, step) => {
     for (const buffer of buffers) if (!offsets.has(buffer)) offsets.set(buffer, space.take(room(buffer)));
-    for (const buffer of buffers) {
-      if (lastUse.get(buffer) === step) space.give(offsets.get(buffer) as number, room(buffer));
-    }
+    for (const buffer of endings[step]) space.give(offsets.get(buffer) as number, room(buffer));
   });
   return { offsets, bytes: space.size };
 }

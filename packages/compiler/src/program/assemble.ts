@@ -1,28 +1,61 @@
-import type { Step } from "../codegen/backend.ts";
+import type { Operand, Step } from "../codegen/backend.ts";
 import type { Fault } from "../errors.ts";
 import type { Buffer } from "../kernel/kernel.ts";
-import { bufferOf, type View } from "../lowering/view.ts";
+import type { Stretch } from "../lowering/statement.ts";
+import { bufferOf, partView, type View } from "../lowering/view.ts";
 import { bytesOf, planBuffers } from "../passes/plan-buffers.ts";
-import { dtypes } from "../types/dtype.ts";
+import { type DType, dtypes, isComplex } from "../types/dtype.ts";
 import { spanOf } from "../types/strides.ts";
-import type { Program, ProgramOutput, Slot } from "./program.ts";
+import type { Program, ProgramOutput, ProgramStep, Slot } from "./program.ts";
+
+export interface GeneratedStretch extends Pick<Stretch, "jump"> {
+  readonly steps: readonly (Step & Pick<ProgramStep, "label">)[];
+}
 
 export interface Parts {
   readonly inputs: readonly View[];
-  readonly outputs: readonly View[];
-  readonly steps: readonly Step[];
+  readonly outputs: readonly { readonly view: View; readonly dtype: DType }[];
+  readonly stretches: readonly GeneratedStretch[];
   readonly written: ReadonlySet<Buffer>;
   readonly faults: readonly Fault[];
 }
 
+function conditionOf({ jump }: GeneratedStretch): Operand[] {
+  return jump?.unless ? [{ buffer: bufferOf(jump.unless) as Buffer, offset: jump.unless.offset }] : [];
+}
+
+function layoutOf(stored: View, dtype: DType): Omit<ProgramOutput, "base" | "position"> {
+  const { shape, strides, offset: first } = isComplex(dtype) ? partView(stored, 0) : stored;
+  const offset = shape.includes(0) ? 0 : (first - spanOf(shape, strides).below) * dtypes[stored.dtype].bytes;
+  const aligned = (bufferOf(stored) as Buffer).aligned && offset % 16 === 0;
+  return {
+    dtype,
+    shape,
+    strides: isComplex(dtype) ? strides.map((stride) => stride / 2) : strides,
+    offset,
+    aligned,
+  };
+}
+
 /** Gives every buffer a slot, or a place in the scratch slot. */
-export function assemble({ inputs, outputs, steps, written, faults }: Parts): Program {
+export function assemble({ inputs, outputs, stretches, written, faults }: Parts): Program {
   const slots: Slot[] = [];
   const slotOf = new Map<Buffer, number>();
   const addSlot = (buffer: Buffer, role: Slot["role"]): void =>
     void slotOf.set(buffer, slots.push({ role, bytes: bytesOf(buffer) }) - 1);
 
-  const touched = new Set(steps.flatMap((step) => step.operands.map((operand) => operand.buffer)));
+  // The jump at the end of a stretch counts as one more step.
+  const uses: Buffer[][] = [];
+  const starts: number[] = [];
+  const loops: [number, number][] = [];
+  for (const [position, stretch] of stretches.entries()) {
+    starts.push(uses.length);
+    for (const operands of [...stretch.steps.map((step) => step.operands), conditionOf(stretch)])
+      uses.push(operands.map(({ buffer }) => buffer));
+    if (stretch.jump && stretch.jump.to <= position) loops.push([starts[stretch.jump.to], uses.length - 1]);
+  }
+
+  const touched = new Set(uses.flat());
   const inputOf = new Map(inputs.map((view, position) => [bufferOf(view), position]));
   const bindings: number[] = [];
   for (const [buffer, position] of inputOf) {
@@ -31,31 +64,36 @@ export function assemble({ inputs, outputs, steps, written, faults }: Parts): Pr
     addSlot(buffer, written.has(buffer) ? "variable" : buffer.variable ? "state" : "input");
   }
 
-  const results = outputs.map((view): ProgramOutput => {
-    const { dtype, shape, strides } = view;
+  const results = outputs.map(({ view, dtype }): ProgramOutput => {
     const buffer = bufferOf(view) as Buffer;
-    const offset = shape.includes(0) ? 0 : (view.offset - spanOf(shape, strides).below) * dtypes[dtype].bytes;
-    const layout = { dtype, shape, strides, offset, aligned: buffer.aligned && offset % 16 === 0 };
     const input = inputOf.get(buffer);
-    if (input !== undefined) return { ...layout, base: "input", position: input };
+    if (input !== undefined) return { ...layoutOf(view, dtype), base: "input", position: input };
     if (!slotOf.has(buffer)) addSlot(buffer, "output");
-    return { ...layout, base: "allocated", position: (slotOf.get(buffer) as number) - bindings.length };
+    return {
+      ...layoutOf(view, dtype),
+      base: "allocated",
+      position: (slotOf.get(buffer) as number) - bindings.length,
+    };
   });
 
-  const scratch = planBuffers(steps, (buffer) => !slotOf.has(buffer));
+  const scratch = planBuffers(
+    uses.map((buffers) => buffers.filter((buffer) => !slotOf.has(buffer))),
+    loops,
+  );
   const scratchSlot = slots.length;
   if (scratch.offsets.size > 0) slots.push({ role: "scratch", bytes: scratch.bytes });
+  const place = ({ buffer, offset }: Operand): ProgramStep["operands"][number] => ({
+    slot: slotOf.get(buffer) ?? scratchSlot,
+    offset: (scratch.offsets.get(buffer) ?? 0) + offset * dtypes[buffer.dtype].bytes,
+  });
 
   return {
     bindings,
     arguments: inputs.flatMap((view, position) => (view.source.kind === "argument" ? [position] : [])),
     slots,
-    steps: steps.map((step) => ({
-      ...step,
-      operands: step.operands.map(({ buffer, offset }) => ({
-        slot: slotOf.get(buffer) ?? scratchSlot,
-        offset: (scratch.offsets.get(buffer) ?? 0) + offset * dtypes[buffer.dtype].bytes,
-      })),
+    stretches: stretches.map((stretch) => ({
+      steps: stretch.steps.map((step) => ({ ...step, operands: step.operands.map(place) })),
+      jump: stretch.jump && { to: stretch.jump.to, unless: conditionOf(stretch).map(place)[0] },
     })),
     faults,
     outputs: results,

@@ -17,9 +17,17 @@ export interface Slot {
 export interface ProgramStep {
   readonly kind: number;
   readonly code: string;
+  /** What it does, for people. */
+  readonly label: () => string;
   /** Offsets are in bytes. */
   readonly operands: readonly { readonly slot: number; readonly offset: number }[];
   readonly params: readonly number[];
+}
+
+/** Steps that run straight through, and where to go after them if not to the next stretch. */
+export interface ProgramStretch {
+  readonly steps: readonly ProgramStep[];
+  readonly jump?: { readonly to: number; readonly unless?: ProgramStep["operands"][number] };
 }
 
 /** A result is a view of an input, or of a buffer that the run allocates. */
@@ -37,7 +45,7 @@ export interface Program {
   /** The graph input behind each by-value argument. */
   readonly arguments: readonly number[];
   readonly slots: readonly Slot[];
-  readonly steps: readonly ProgramStep[];
+  readonly stretches: readonly ProgramStretch[];
   readonly faults: readonly Fault[];
   readonly outputs: readonly ProgramOutput[];
 }
@@ -46,18 +54,33 @@ export interface Program {
 export function encodeProgram(program: Program): { words: number[]; texts: string[] } {
   const words = [program.arguments.length, program.slots.length];
   for (const { role, bytes } of program.slots) words.push(slotRoles.indexOf(role), bytes);
-  words.push(program.steps.length);
-  for (const { kind, operands, params } of program.steps) {
-    words.push(kind, operands.length);
-    for (const { slot, offset } of operands) words.push(slot, offset);
-    words.push(params.length);
-    for (const param of params) words.push(param);
-  }
-  const texts = program.steps.map((step) => step.code);
+  const texts: string[] = [];
   words.push(program.faults.length);
   for (const { code, message, after } of program.faults) {
     words.push(statusNames.indexOf(code), Number(after !== undefined));
     texts.push(message, after ?? "");
   }
+  words.push(program.stretches.length);
+  for (const [position, { steps, jump }] of program.stretches.entries()) {
+    words.push(jump?.to ?? position + 1, jump?.unless?.slot ?? -1, jump?.unless?.offset ?? 0, steps.length);
+    for (const { kind, code, operands, params } of steps) {
+      texts.push(code);
+      words.push(kind, operands.length);
+      for (const { slot, offset } of operands) words.push(slot, offset);
+      words.push(params.length);
+      for (const param of params) words.push(param);
+    }
+  }
   return { words, texts };
+}
+
+/** The same program with each step in a stretch of its own, so that each can be timed. */
+export function stepByStep(program: Program): Program {
+  const starts = [0];
+  for (const { steps } of program.stretches) starts.push(starts[starts.length - 1] + steps.length + 1);
+  const stretches = program.stretches.flatMap(({ steps, jump }): ProgramStretch[] => [
+    ...steps.map((step) => ({ steps: [step] })),
+    { steps: [], jump: jump && { ...jump, to: starts[jump.to] } },
+  ]);
+  return { ...program, stretches };
 }

@@ -1,11 +1,11 @@
 import { describeValue, invalidArgument } from "../errors.ts";
 
-export type DTypeKind = "bool" | "unsigned" | "signed" | "float";
+export type DTypeKind = "bool" | "unsigned" | "signed" | "half" | "float" | "complex";
 
 interface DTypeFacts {
   readonly kind: DTypeKind;
   readonly bytes: number;
-  /** Spelled without headers, which generated GPU source may not include. */
+  /** What kernels hold: for a half its bits, and for a complex number each part. */
   readonly cType: string;
 }
 
@@ -19,20 +19,52 @@ const table = {
   int16: { kind: "signed", bytes: 2, cType: "short" },
   int32: { kind: "signed", bytes: 4, cType: "int" },
   int64: { kind: "signed", bytes: 8, cType: "long long" },
+  float16: { kind: "half", bytes: 2, cType: "unsigned short" },
+  bfloat16: { kind: "half", bytes: 2, cType: "unsigned short" },
   float32: { kind: "float", bytes: 4, cType: "float" },
   float64: { kind: "float", bytes: 8, cType: "double" },
+  complex64: { kind: "complex", bytes: 8, cType: "float" },
+  complex128: { kind: "complex", bytes: 16, cType: "double" },
 } as const;
 
 export type DType = keyof typeof table;
 export const dtypes: Readonly<Record<DType, DTypeFacts>> = table;
 export const dtypeNames = Object.keys(table) as readonly DType[];
 
+/** Real floats of any width. */
 export function isFloat(dtype: DType): boolean {
-  return dtypes[dtype].kind === "float";
+  return dtypes[dtype].kind === "float" || isHalf(dtype);
+}
+
+export function isHalf(dtype: DType): dtype is "float16" | "bfloat16" {
+  return dtypes[dtype].kind === "half";
+}
+
+export function isComplex(dtype: DType): boolean {
+  return dtypes[dtype].kind === "complex";
+}
+
+/** Floats and complex numbers: the dtypes that have gradients. */
+export function isInexact(dtype: DType): boolean {
+  return isFloat(dtype) || isComplex(dtype);
 }
 
 export function isInteger(dtype: DType): boolean {
-  return dtype !== "bool" && !isFloat(dtype);
+  return dtype !== "bool" && !isInexact(dtype);
+}
+
+/** The dtype in which arithmetic on this one is done. */
+export function widenHalf(dtype: DType): DType {
+  return isHalf(dtype) ? "float32" : dtype;
+}
+
+/** A real dtype is its own part. */
+export function partOf(dtype: DType): DType {
+  return dtype === "complex64" ? "float32" : dtype === "complex128" ? "float64" : dtype;
+}
+
+export function complexOf(dtype: DType): DType {
+  return partOf(dtype) === "float64" ? "complex128" : "complex64";
 }
 
 export function checkDType(op: string, dtype: unknown): DType {
@@ -44,8 +76,10 @@ export function checkDType(op: string, dtype: unknown): DType {
 export function promote(op: string, a: DType, b: DType): DType {
   if (a === b || b === "bool") return a;
   if (a === "bool") return b;
-  if (dtypes[a].kind === dtypes[b].kind) return dtypes[a].bytes > dtypes[b].bytes ? a : b;
-  if (isFloat(a) || isFloat(b)) return isFloat(a) ? a : b;
+  if (isComplex(a) || isComplex(b)) return complexOf(promote(op, partOf(a), partOf(b)));
+  if (isHalf(a) && isHalf(b)) return "float32";
+  if (isFloat(a) !== isFloat(b)) return isFloat(a) ? a : b;
+  if (isFloat(a) || dtypes[a].kind === dtypes[b].kind) return dtypes[a].bytes > dtypes[b].bytes ? a : b;
   const [signed, unsigned] = dtypes[a].kind === "signed" ? [a, b] : [b, a];
   if (unsigned === "uint64") {
     throw invalidArgument(op, `no integer dtype holds both ${a} and ${b}. Convert one with astype().`);

@@ -1,5 +1,6 @@
 import { invalidArgument } from "../errors.ts";
-import { type DType, dtypeNames, dtypes, isFloat } from "./dtype.ts";
+import { type DType, dtypeNames, dtypes, isHalf, isInexact, isInteger, partOf } from "./dtype.ts";
+import { halfBits } from "./half.ts";
 
 /** A JavaScript value that stands for one element. */
 export type Scalar = number | bigint | boolean;
@@ -12,7 +13,7 @@ export function isScalar(value: unknown): value is Scalar {
 export function weakDType(value: Scalar, context: DType | undefined): DType {
   if (typeof value === "boolean") return context ?? "bool";
   if (context === undefined) return typeof value === "bigint" ? "int64" : "float32";
-  if (isFloat(context)) return context;
+  if (isInexact(context)) return partOf(context);
   if (typeof value === "number" && !Number.isInteger(value)) return "float32";
   return context === "bool" ? "int64" : context;
 }
@@ -28,7 +29,7 @@ function rangeOf(dtype: DType): Range {
       return [0n, 2n ** bits - 1n];
     case "signed":
       return [-(2n ** (bits - 1n)), 2n ** (bits - 1n) - 1n];
-    case "float":
+    default:
       return [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
   }
 }
@@ -39,7 +40,7 @@ export const ranges = Object.fromEntries(dtypeNames.map((dtype) => [dtype, range
 >;
 
 export function checkFits(op: string, value: Scalar, dtype: DType): void {
-  if (typeof value === "boolean" || dtype === "bool" || isFloat(dtype)) return;
+  if (typeof value === "boolean" || !isInteger(dtype)) return;
   const [least, greatest] = ranges[dtype];
   if ((typeof value === "number" && !Number.isInteger(value)) || value < least || value > greatest) {
     throw invalidArgument(op, `${value} does not fit in ${dtype}.`);
@@ -52,6 +53,7 @@ export function writeScalar(view: DataView, offset: number, value: Scalar, dtype
     view.setFloat32(offset, Number(value), true);
     view.setUint32(offset + 4, 0);
   } else if (dtype === "float64") view.setFloat64(offset, Number(value), true);
+  else if (isHalf(dtype)) view.setBigInt64(offset, BigInt(halfBits(Number(value), dtype)), true);
   else view.setBigInt64(offset, BigInt(dtype === "bool" ? Number(value) !== 0 : value), true);
 }
 

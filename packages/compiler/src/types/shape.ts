@@ -1,5 +1,5 @@
 import { describeValue, invalidArgument } from "../errors.ts";
-import { type DType, dtypes, promote } from "./dtype.ts";
+import { complexOf, type DType, dtypes, isFloat, promote } from "./dtype.ts";
 
 /** A size, or null while it is unknown. */
 export type Dim = number | null;
@@ -120,7 +120,7 @@ export function normalizeAxes(op: string, axes: Axes, rank: number): number[] {
   return normal;
 }
 
-const category = { bool: 0, unsigned: 1, signed: 1, float: 2 };
+const category = { bool: 0, unsigned: 1, signed: 1, half: 2, float: 2, complex: 3 };
 
 /** As in PyTorch, a rank-0 tensor counts only if it is of a higher category than the others. */
 export function promoteSpecs(op: string, specs: readonly TensorSpec[]): DType {
@@ -132,5 +132,6 @@ export function promoteSpecs(op: string, specs: readonly TensorSpec[]): DType {
   }
   if (ranked === undefined || scalar === undefined) return ranked ?? scalar ?? "float32";
   const outranks = category[dtypes[scalar].kind] > category[dtypes[ranked].kind];
-  return outranks ? promote(op, ranked, scalar) : ranked;
+  if (!outranks) return ranked;
+  return isFloat(ranked) ? complexOf(ranked) : promote(op, ranked, scalar);
 }

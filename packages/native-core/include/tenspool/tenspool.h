@@ -15,6 +15,7 @@ extern "C" {
 #endif
 
 typedef struct tsp_device tsp_device;
+typedef struct tsp_mark tsp_mark;
 typedef struct tsp_buffer tsp_buffer;
 typedef struct tsp_program tsp_program;
 
@@ -30,6 +31,11 @@ TSP_EXPORT const char* tsp_device_traits(tsp_device* device);
 TSP_EXPORT const char* tsp_device_libraries(tsp_device* device);
 /* Waits for queued work, and reports a check that failed in it. */
 TSP_EXPORT tsp_code tsp_device_synchronize(tsp_device* device, tsp_error* error);
+
+/* The same without waiting here. Any thread may wait for the mark, once. */
+TSP_EXPORT tsp_code tsp_device_mark(tsp_device* device, tsp_mark** mark, tsp_error* error);
+TSP_EXPORT tsp_code tsp_mark_wait(tsp_mark* mark, tsp_error* error);
+TSP_EXPORT void tsp_mark_release(tsp_mark* mark);
 
 typedef struct tsp_memory {
   uint64_t live_bytes;
@@ -55,9 +61,10 @@ TSP_EXPORT void tsp_buffer_release(tsp_buffer* buffer);
 /* Takes the compiler's output, which it trusts. The words are:
  *   the number of arguments;
  *   the number of slots, and for each its role and bytes: bound slots, then outputs, then scratch;
- *   the number of steps, and for each its kind, its counted (slot, offset) pairs and its counted params;
- *   the number of checks, and for each its status code and whether it reports a value.
- * The texts are each step's code, then each check's text before and after the value. */
+ *   the number of checks, and for each its status code and whether it reports a value;
+ *   the number of stretches, and for each the stretch to jump to, the slot (or -1) and offset of a bool that
+ *   cancels the jump, and its counted steps: kind, counted (slot, offset) pairs and counted params.
+ * The texts are each check's, before and after the value, and then each step's code. */
 TSP_EXPORT tsp_code tsp_program_create(tsp_device* device, const int64_t* words, size_t word_count,
                                        const char* const* texts, size_t text_count, tsp_program** program,
                                        tsp_error* error);
@@ -69,9 +76,24 @@ typedef struct tsp_signature {
 } tsp_signature;
 
 TSP_EXPORT tsp_signature tsp_program_signature(const tsp_program* program);
+
+typedef enum tsp_run_mode {
+  TSP_RUN_PLAIN = 0,      /* On the calling thread, unless work in the background has to finish first. */
+  TSP_RUN_BACKGROUND = 1, /* Returns at once. Follow it with a mark, which reports its errors. */
+  TSP_RUN_TIMED = 2       /* Waits for each stretch, and notes when it ran. */
+} tsp_run_mode;
+
+/* In microseconds of the monotonic clock. */
+typedef struct tsp_timing {
+  size_t stretch;
+  double start, end;
+} tsp_timing;
+
 /* Makes a new buffer per output. If it fails for lack of memory, nothing has run. */
-TSP_EXPORT tsp_code tsp_program_run(tsp_program* program, tsp_buffer* const* inputs,
+TSP_EXPORT tsp_code tsp_program_run(tsp_program* program, tsp_run_mode mode, tsp_buffer* const* inputs,
                                     const uint64_t* arguments, tsp_buffer** outputs, tsp_error* error);
+/* Of the last timed run. */
+TSP_EXPORT const tsp_timing* tsp_program_timings(const tsp_program* program, size_t* count);
 TSP_EXPORT void tsp_program_release(tsp_program* program);
 
 #ifdef __cplusplus

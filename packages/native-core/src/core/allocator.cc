@@ -31,8 +31,8 @@ std::string Mebibytes(uint64_t bytes) {
 
 }  // namespace
 
-Allocator::Allocator(const tsp_plugin& plugin, void* device, std::string device_name)
-    : plugin_(plugin), device_(device), device_name_(std::move(device_name)) {}
+Allocator::Allocator(Stream& stream, std::string device_name)
+    : stream_(stream), device_name_(std::move(device_name)) {}
 
 Block Allocator::Allocate(uint64_t bytes) {
   const size_t size_class = ClassOf(bytes);
@@ -77,10 +77,14 @@ void Allocator::Trim() {
 Block Allocator::AllocateFresh(uint64_t bytes) {
   Block block{nullptr, bytes};
   tsp_error error;
-  tsp_code code = plugin_.allocate(device_, bytes, &block.address, &error);
-  if (code == TSP_RESOURCE_EXHAUSTED && cached_ > 0) {
+  const auto allocate = [&] {
+    return stream_.plugin().allocate(stream_.handle(), bytes, &block.address, &error);
+  };
+  tsp_code code = stream_.OutOfOrder(allocate);
+  if (code == TSP_RESOURCE_EXHAUSTED) {
     EvictDownTo(0);
-    code = plugin_.allocate(device_, bytes, &block.address, &error);
+    stream_.Drain();
+    code = allocate();
   }
   if (code == TSP_RESOURCE_EXHAUSTED) {
     throw Error(code, device_name_ + " is out of memory: asked for " + Mebibytes(bytes) + " with " +
@@ -93,14 +97,19 @@ Block Allocator::AllocateFresh(uint64_t bytes) {
 void Allocator::EvictDownTo(uint64_t cached) {
   for (size_t size_class = free_.size(); size_class-- > 0 && cached_ > cached;) {
     for (auto& blocks = free_[size_class]; !blocks.empty() && cached_ > cached; blocks.pop_back()) {
-      plugin_.free(device_, blocks.back(), BytesOf(size_class));
+      GiveBack({blocks.back(), BytesOf(size_class)});
       cached_ -= BytesOf(size_class);
     }
   }
 }
 
+void Allocator::GiveBack(Block block) {
+  stream_.InOrder(
+      [&stream = stream_, block] { stream.plugin().free(stream.handle(), block.address, block.bytes); });
+}
+
 void Allocator::DropScratch() {
-  if (scratch_.address != nullptr) plugin_.free(device_, scratch_.address, scratch_.bytes);
+  if (scratch_.address != nullptr) GiveBack(scratch_);
   scratch_ = {};
 }
 

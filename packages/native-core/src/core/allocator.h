@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tenspool/plugin.h"
+#include "core/stream.h"
 #include "tenspool/tenspool.h"
 
 namespace tenspool {
@@ -18,7 +18,7 @@ struct Block {
 // Keeps freed blocks by size class. A device runs work in order, so a block can be reused at once.
 class Allocator {
  public:
-  Allocator(const tsp_plugin& plugin, void* device, std::string device_name);
+  Allocator(Stream& stream, std::string device_name);
   Allocator(const Allocator&) = delete;
   ~Allocator() { Trim(); }
 
@@ -33,9 +33,9 @@ class Allocator {
   Block AllocateFresh(uint64_t bytes);
   void EvictDownTo(uint64_t cached);
   void DropScratch();
+  void GiveBack(Block block);
 
-  const tsp_plugin& plugin_;
-  void* const device_;
+  Stream& stream_;
   const std::string device_name_;
   std::array<std::vector<void*>, 8 * 64> free_;
   Block scratch_;

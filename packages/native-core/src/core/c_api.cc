@@ -7,6 +7,10 @@ using tenspool::Device;
 using tenspool::Guard;
 using tenspool::Storage;
 
+struct tsp_mark {
+  std::future<void> settled;
+};
+
 struct tsp_device {
   std::shared_ptr<Device> shared;
 };
@@ -27,16 +31,28 @@ tsp_code tsp_device_open(const char* kind, int32_t index, tsp_device** device, t
 void tsp_device_release(tsp_device* device) { delete device; }
 
 const char* tsp_device_traits(tsp_device* device) {
-  return device->shared->plugin().traits(device->shared->handle());
+  tenspool::Stream& stream = device->shared->stream();
+  return stream.OutOfOrder([&] { return stream.plugin().traits(stream.handle()); });
 }
 
 const char* tsp_device_libraries(tsp_device* device) {
-  return device->shared->plugin().libraries(device->shared->handle());
+  tenspool::Stream& stream = device->shared->stream();
+  return stream.OutOfOrder([&] { return stream.plugin().libraries(stream.handle()); });
 }
 
 tsp_code tsp_device_synchronize(tsp_device* device, tsp_error* error) {
   return Guard(error, [&] { device->shared->Synchronize(); });
 }
+
+tsp_code tsp_device_mark(tsp_device* device, tsp_mark** mark, tsp_error* error) {
+  return Guard(error, [&] { *mark = new tsp_mark{device->shared->Mark()}; });
+}
+
+tsp_code tsp_mark_wait(tsp_mark* mark, tsp_error* error) {
+  return Guard(error, [&] { mark->settled.get(); });
+}
+
+void tsp_mark_release(tsp_mark* mark) { delete mark; }
 
 tsp_memory tsp_device_memory(tsp_device* device) { return device->shared->allocator().Memory(); }
 
@@ -46,8 +62,7 @@ tsp_code tsp_buffer_from_host(tsp_device* device, const void* host, uint64_t byt
                               tsp_error* error) {
   return Guard(error, [&] {
     auto storage = std::make_shared<Storage>(device->shared, bytes, false);
-    if (bytes > 0)
-      Call(device->shared->plugin().upload, device->shared->handle(), storage->address(), host, bytes);
+    storage->written = device->shared->stream().Upload(storage->address(), host, bytes);
     *buffer = new tsp_buffer{std::move(storage)};
   });
 }
@@ -58,7 +73,7 @@ tsp_code tsp_buffer_make_variable(tsp_buffer* initial, uint64_t bytes, tsp_buffe
     const auto& device = initial->storage->device();
     const std::byte* from = initial->Span(bytes);
     auto storage = std::make_shared<Storage>(device, bytes, true);
-    if (bytes > 0) Call(device->plugin().copy, device->handle(), storage->address(), from, bytes);
+    storage->written = device->stream().Copy(storage->address(), from, bytes);
     *variable = new tsp_buffer{std::move(storage)};
   });
 }
@@ -73,8 +88,9 @@ tsp_code tsp_buffer_view(tsp_buffer* buffer, uint64_t offset, tsp_buffer** view,
 tsp_code tsp_buffer_to_host(tsp_buffer* buffer, void* host, uint64_t bytes, tsp_error* error) {
   return Guard(error, [&] {
     Device& device = *buffer->storage->device();
-    if (bytes > 0) Call(device.plugin().download, device.handle(), host, buffer->Span(bytes), bytes);
-    device.Synchronize();
+    device.stream().Download(host, buffer->Span(bytes), bytes, buffer->storage->written);
+    // Work that is still queued reports to its own mark.
+    if (device.stream().idle()) device.Settle();
   });
 }
 
@@ -89,9 +105,14 @@ tsp_code tsp_program_create(tsp_device* device, const int64_t* words, size_t wor
 
 tsp_signature tsp_program_signature(const tsp_program* program) { return program->signature(); }
 
-tsp_code tsp_program_run(tsp_program* program, tsp_buffer* const* inputs, const uint64_t* arguments,
-                         tsp_buffer** outputs, tsp_error* error) {
-  return Guard(error, [&] { program->Run(inputs, arguments, outputs); });
+tsp_code tsp_program_run(tsp_program* program, tsp_run_mode mode, tsp_buffer* const* inputs,
+                         const uint64_t* arguments, tsp_buffer** outputs, tsp_error* error) {
+  return Guard(error, [&] { program->Run(mode, inputs, arguments, outputs); });
+}
+
+const tsp_timing* tsp_program_timings(const tsp_program* program, size_t* count) {
+  *count = program->timings().size();
+  return program->timings().data();
 }
 
 void tsp_program_release(tsp_program* program) { delete program; }

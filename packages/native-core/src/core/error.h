@@ -16,6 +16,10 @@ class Error : public std::runtime_error {
   const tsp_code code;
 };
 
+inline void Require(bool condition, const char* message) {
+  if (!condition) throw Error(TSP_INVALID_ARGUMENT, message);
+}
+
 // Calls a C function whose last parameter is a tsp_error, and throws what it reports.
 template <class Function, class... Arguments>
 void Call(Function function, Arguments... arguments) {

@@ -9,7 +9,8 @@ Storage::Storage(std::shared_ptr<Device> device, uint64_t bytes, bool variable)
       block_(device_->allocator().Allocate(bytes)) {}
 
 Storage::Storage(std::shared_ptr<Storage> lender)
-    : device_(lender->device_),
+    : written(lender->written),
+      device_(lender->device_),
       bytes_(lender->bytes_),
       variable_(false),
       block_(lender->block_),
@@ -32,7 +33,7 @@ void Storage::PrepareWrite() {
   borrower->block_ = device_->allocator().Allocate(bytes_);
   borrower->lender_.reset();
   borrower_.reset();
-  if (bytes_ > 0) Call(device_->plugin().copy, device_->handle(), borrower->address(), address(), bytes_);
+  borrower->written = device_->stream().Copy(borrower->address(), address(), bytes_);
 }
 
 }  // namespace tenspool

@@ -25,6 +25,9 @@ class Storage {
   // Moves those who still read the present value to a copy.
   void PrepareWrite();
 
+  // The last queued work that writes it.
+  Ticket written = 0;
+
  private:
   const std::shared_ptr<Device> device_;
   const uint64_t bytes_;

@@ -15,6 +15,8 @@ struct Fold {
   void (*per_row)(void* accumulators, const void* block, size_t rows, size_t columns);
   void (*per_column)(void* accumulators, const void* block, size_t rows, size_t columns);
   void (*finish)(void* result, const void* accumulators, size_t count);
+  // Every running total of a row that is not empty.
+  void (*scan)(void* result, const void* row, size_t count);
 };
 
 // Strides are in elements.

@@ -1,18 +1,26 @@
 #include "cpu/plan.h"
 
+#include <span>
+
 #include "cpu/interpreter.h"
 
 namespace tenspool::cpu {
 
 Plan::Plan(const tsp_plan_spec& spec)
-    : slots_(spec.slots, spec.slots + spec.slot_count),
-      steps_(spec.steps, spec.steps + spec.step_count),
-      fault_base_(spec.fault_base) {}
+    : slots_(spec.slots, spec.slots + spec.slot_count), fault_base_(spec.fault_base) {
+  for (const tsp_step& step : std::span(spec.steps, spec.step_count)) {
+    if (step.kind == 0) {
+      steps_.emplace_back(Step(step));
+    } else {
+      steps_.emplace_back(RowRoutine(step));
+    }
+  }
+}
 
 void Plan::Run(void* const* addresses, const uint64_t* arguments, tsp_fault& fault) const {
   std::vector<void*> redirected;
   std::vector<std::vector<std::byte>> copies;
-  for (const Step& step : steps_) {
+  for (const auto& step : steps_) {
     // After a fault the work goes on with copies of the variables, so that other results are still right.
     if (fault.id != 0 && redirected.empty()) {
       redirected.assign(addresses, addresses + slots_.size());
@@ -23,8 +31,12 @@ void Plan::Run(void* const* addresses, const uint64_t* arguments, tsp_fault& fau
       }
       addresses = redirected.data();
     }
+    if (const auto* routine = std::get_if<RowRoutine>(&step)) {
+      routine->Run(addresses);
+      continue;
+    }
     FaultRecord record;
-    RunStep(step, {addresses, arguments, fault_base_, record});
+    RunStep(std::get<Step>(step), {addresses, arguments, fault_base_, record});
     if (fault.id == 0) fault = record.fault();
   }
 }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <variant>
 #include <vector>
 
 #include "cpu/job.h"
+#include "cpu/row_routine.h"
 
 namespace tenspool::cpu {
 
@@ -15,7 +17,7 @@ class Plan {
 
  private:
   const std::vector<tsp_slot> slots_;
-  const std::vector<Step> steps_;
+  std::vector<std::variant<Step, RowRoutine>> steps_;
   const uint64_t fault_base_;
 };
 

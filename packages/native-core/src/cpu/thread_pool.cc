@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 #include "cpu/thread_count.h"
 
@@ -70,6 +71,17 @@ void ThreadPool::Run(int64_t count, Task task, const void* closure) {
   ++epoch_;
   while (!SpinBriefly([this] { return working_ == 0; })) {
   }
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+// A task may run out of memory, which the caller must hear of only once the others have stopped.
+void ThreadPool::Attempt(int64_t task) {
+  try {
+    task_(closure_, task);
+  } catch (...) {
+    const std::lock_guard lock(failure_mutex_);
+    failure_ = std::current_exception();
+  }
 }
 
 void ThreadPool::Drain(int thread) {
@@ -77,7 +89,7 @@ void ThreadPool::Drain(int thread) {
     Share& share = shares_[(thread + turn) % size()];
     while (share.next.load(std::memory_order_relaxed) < share.end) {
       if (const int64_t each = share.next.fetch_add(1, std::memory_order_relaxed); each < share.end) {
-        task_(closure_, each);
+        Attempt(each);
       }
     }
   }

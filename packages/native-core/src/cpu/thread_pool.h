@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <exception>
 #include <mutex>
 #include <vector>
 
@@ -35,12 +36,15 @@ class ThreadPool {
 
   void Run(int64_t count, Task task, const void* closure);
   void Drain(int thread);
+  void Attempt(int64_t task);
   void Serve(int thread);
   uint32_t AwaitLoop(uint32_t seen);
 
   std::vector<Share> shares_;
   std::mutex in_use_;
   bool started_ = false;
+  std::mutex failure_mutex_;
+  std::exception_ptr failure_;
   Task task_ = nullptr;
   const void* closure_ = nullptr;
   // Odd while a loop is open.

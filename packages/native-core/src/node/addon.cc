@@ -1,11 +1,15 @@
 // The C ABI as JavaScript functions. The runtime's `native/addon.ts` documents each.
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <deque>
+#include <map>
 #include <memory>
 #include <tuple>
 #include <utility>
 
 #include "node/handles.h"
+#include "node/marks.h"
 #include "node/values.h"
 
 namespace tenspool::node {
@@ -22,6 +26,7 @@ class Addon {
     for (napi_ref reference : {make_error_, mailbox_reference_}) {
       if (reference != nullptr) napi_delete_reference(env_, reference);
     }
+    for (const auto& [device, marks] : marks_) std::ranges::for_each(marks, tsp_mark_release);
     for (tsp_device* device : devices_) tsp_device_release(device);
   }
 
@@ -43,6 +48,19 @@ class Addon {
   const char* Traits(int32_t device) { return tsp_device_traits(devices_.at(device)); }
   const char* Libraries(int32_t device) { return tsp_device_libraries(devices_.at(device)); }
   void Synchronize(int32_t device) { Call(tsp_device_synchronize, devices_.at(device)); }
+
+  void Mark(int32_t device) {
+    marks_[device].push_back(Get<tsp_mark*>(tsp_device_mark, devices_.at(device)));
+  }
+
+  napi_value NextMark(int32_t device) {
+    auto& marks = marks_[device];
+    Check(marks.empty() ? napi_invalid_arg : napi_ok);
+    tsp_mark* mark = marks.front();
+    marks.pop_front();
+    return PromiseOf(env_, mark, std::bind_front(&Addon::MakeError, this));
+  }
+
   void Trim(int32_t device) { tsp_device_trim(devices_.at(device)); }
 
   std::array<uint64_t, 3> Memory(int32_t device) {
@@ -81,7 +99,8 @@ class Addon {
                                           pointers.data(), pointers.size()));
   }
 
-  void Run(int32_t handle) {
+  void Run(int32_t handle, int32_t mode) {
+    Check(mode >= TSP_RUN_PLAIN && mode <= TSP_RUN_TIMED ? napi_ok : napi_invalid_arg);
     tsp_program* program = handles_.Program(handle);
     const auto [inputs, arguments, outputs] = tsp_program_signature(program);
     Check(arguments + std::max(inputs, outputs) <= mailbox_.size() / sizeof(uint64_t) ? napi_ok
@@ -90,9 +109,19 @@ class Addon {
     auto* numbers = reinterpret_cast<int32_t*>(mailbox_.data() + arguments * sizeof(uint64_t));
     buffers_.resize(inputs + outputs);
     for (size_t input = 0; input < inputs; ++input) buffers_[input] = handles_.Buffer(numbers[input]);
-    Call(tsp_program_run, program, buffers_.data(), words, buffers_.data() + inputs);
+    Call(tsp_program_run, program, static_cast<tsp_run_mode>(mode), buffers_.data(), words,
+         buffers_.data() + inputs);
     for (size_t output = 0; output < outputs; ++output)
       numbers[output] = handles_.Add(buffers_[inputs + output]);
+  }
+
+  std::vector<std::array<double, 3>> Timings(int32_t program) {
+    size_t count = 0;
+    const tsp_timing* first = tsp_program_timings(handles_.Program(program), &count);
+    std::vector<std::array<double, 3>> timings;
+    for (const auto& [stretch, start, end] : std::span(first, count))
+      timings.push_back({static_cast<double>(stretch), start, end});
+    return timings;
   }
 
   void Own(int32_t handle, napi_value owner) { handles_.SetOwner(handle, owner); }
@@ -102,12 +131,7 @@ class Addon {
   size_t HandleCount() { return handles_.size(); }
 
   void Throw(tsp_code code, const char* message) {
-    napi_value factory = nullptr, error = nullptr;
-    std::array<napi_value, 2> arguments{};
-    napi_create_int32(env_, code, &arguments[0]);
-    napi_create_string_utf8(env_, message, NAPI_AUTO_LENGTH, &arguments[1]);
-    if (napi_get_reference_value(env_, make_error_, &factory) == napi_ok &&
-        napi_call_function(env_, factory, factory, arguments.size(), arguments.data(), &error) == napi_ok) {
+    if (const napi_value error = MakeError(code, message)) {
       napi_throw(env_, error);
     } else {
       napi_throw_error(env_, nullptr, message);
@@ -115,6 +139,18 @@ class Addon {
   }
 
  private:
+  // Null if JavaScript cannot be called.
+  napi_value MakeError(tsp_code code, const char* message) {
+    napi_value factory = nullptr, error = nullptr;
+    std::array<napi_value, 2> arguments{};
+    napi_create_int32(env_, code, &arguments[0]);
+    napi_create_string_utf8(env_, message, NAPI_AUTO_LENGTH, &arguments[1]);
+    const bool made =
+        napi_get_reference_value(env_, make_error_, &factory) == napi_ok &&
+        napi_call_function(env_, factory, factory, arguments.size(), arguments.data(), &error) == napi_ok;
+    return made ? error : nullptr;
+  }
+
   template <class Result, class Function, class... Arguments>
   static Result Get(Function function, Arguments... arguments) {
     Result result{};
@@ -130,6 +166,7 @@ class Addon {
   const napi_env env_;
   Handles handles_;
   std::vector<tsp_device*> devices_;
+  std::map<int32_t, std::deque<tsp_mark*>> marks_;
   std::vector<tsp_buffer*> buffers_;
   Bytes mailbox_;
   napi_ref mailbox_reference_ = nullptr;
@@ -178,6 +215,9 @@ constexpr std::pair<const char*, napi_callback> kFunctions[] = {
     {"traits", Callback<&Addon::Traits>},
     {"libraries", Callback<&Addon::Libraries>},
     {"synchronize", Callback<&Addon::Synchronize>},
+    {"mark", Callback<&Addon::Mark>},
+    {"nextMark", Callback<&Addon::NextMark>},
+    {"timings", Callback<&Addon::Timings>},
     {"trim", Callback<&Addon::Trim>},
     {"memory", Callback<&Addon::Memory>},
     {"upload", Callback<&Addon::Upload>},

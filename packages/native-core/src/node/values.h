@@ -55,7 +55,9 @@ inline void Read(napi_env env, napi_value value, std::vector<std::string>& to) {
 template <class T>
 napi_value Make(napi_env env, const T& value) {
   napi_value made = nullptr;
-  if constexpr (std::is_same_v<T, int32_t>) {
+  if constexpr (std::is_same_v<T, napi_value>) {
+    made = value;
+  } else if constexpr (std::is_same_v<T, int32_t>) {
     Check(napi_create_int32(env, value, &made));
   } else if constexpr (std::is_same_v<T, const char*>) {
     Check(napi_create_string_utf8(env, value, NAPI_AUTO_LENGTH, &made));

@@ -10,7 +10,7 @@ import { handleOf, noHandle, Tensor } from "../tensor/tensor.ts";
 const needsByProgram = new WeakMap<object, Trie<readonly boolean[]>>();
 
 /** A tape's own reference, which it can drop at will, and which keeps a variable's present value. */
-export function retain(tensor: Tensor, needed = true): Tensor {
+function retain(tensor: Tensor, needed = true): Tensor {
   if (context.tracer !== undefined) return context.tracer.snapshot(tensor);
   const layout = tensor.layout as Layout;
   return new Tensor(

@@ -1,21 +1,22 @@
 import {
   backpropagate,
   compatible,
+  connects,
   formatSpec,
   invalidArgument,
-  isFloat,
+  isInexact,
   type Op,
   ops,
   TenspoolError,
 } from "@tenspool/compiler";
 import { context, type Pullback, type Recorder, withContext } from "../dispatch/context.ts";
 import { call, checkOptions } from "../ops/call.ts";
-import { onesLike, zerosLike } from "../ops/creation.ts";
+import { onesLike } from "../ops/creation.ts";
 import { add } from "../ops/elementwise.ts";
 import { checkTensor, type Operand } from "../tensor/operand.ts";
 import { Tensor } from "../tensor/tensor.ts";
 import { Variable } from "../variable.ts";
-import { retain, SavedOp } from "./saved-op.ts";
+import { SavedOp } from "./saved-op.ts";
 
 interface Entry {
   readonly inputs: readonly (number | undefined)[];
@@ -32,8 +33,8 @@ class Recording implements Recorder {
     this.#watchesVariables = watchesVariables;
   }
 
-  follows(operand: Operand): operand is Tensor {
-    if (!(operand instanceof Tensor) || !isFloat(operand.dtype)) return false;
+  follows(operand: Operand | undefined): operand is Tensor {
+    if (!(operand instanceof Tensor) || !isInexact(operand.dtype)) return false;
     if (this.watched.has(operand.key)) return true;
     const watches =
       this.#watchesVariables && operand instanceof Variable && operand.trainable && !operand.frozen;
@@ -48,33 +49,32 @@ class Recording implements Recorder {
     outputs: readonly Tensor[],
     program?: object,
   ): void {
-    this.#record(inputs, outputs, (wanted) => new SavedOp(op, inputs, attrs, outputs, wanted, program));
+    const connected = inputs.map((input, position) => (connects(op, position, attrs) ? input : undefined));
+    this.#record(connected, outputs, (wanted) => new SavedOp(op, inputs, attrs, outputs, wanted, program));
   }
 
   recordCustom(inputs: readonly Tensor[], outputs: readonly Tensor[], pullback: Pullback): void {
     this.#record(inputs, outputs, () => {
-      const likes = inputs.map((input) => retain(input, false));
       // The backward pass frees what it is given, and these may be the caller's own tensors.
-      const own = (gradient: Tensor | null, position: number): Tensor =>
-        gradient === null ? zerosLike(likes[position]) : call(ops.identity, [gradient], undefined);
+      const own = (gradient: Tensor): Tensor => call(ops.identity, [gradient], undefined);
       return {
         pull: (wanted, cotangents) =>
-          pullback(cotangents, wanted).flatMap((gradient, position) =>
-            wanted[position] ? [own(gradient, position)] : [],
-          ),
+          pullback(cotangents)
+            .filter((_, position) => wanted[position])
+            .map(own),
         release: () => {},
       };
     });
   }
 
   #record(
-    inputs: readonly Operand[],
+    inputs: readonly (Operand | undefined)[],
     outputs: readonly Tensor[],
     save: (wanted: boolean[]) => Entry["saved"],
   ): void {
     const inputKeys = inputs.map((input) => (this.follows(input) ? input.key : undefined));
     const wanted = inputKeys.map((key) => key !== undefined);
-    const outputKeys = outputs.map((output) => (isFloat(output.dtype) ? output.key : undefined));
+    const outputKeys = outputs.map((output) => (isInexact(output.dtype) ? output.key : undefined));
     if (!wanted.includes(true) || outputKeys.every((key) => key === undefined)) return;
     for (const key of outputKeys) if (key !== undefined) this.watched.add(key);
     this.entries.push({ inputs: inputKeys, outputs: outputKeys, saved: save(wanted) });
@@ -123,7 +123,7 @@ export class GradientTape {
 
   watch(...tensors: Tensor[]): void {
     for (const tensor of tensors) {
-      if (!isFloat(checkTensor("watch", tensor).dtype)) {
+      if (!isInexact(checkTensor("watch", tensor).dtype)) {
         throw invalidArgument(
           "watch",
           `only floats have gradients, got ${tensor.dtype}. Convert it with astype().`,

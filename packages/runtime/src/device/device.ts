@@ -15,6 +15,7 @@ export class Device {
   readonly backend: Backend;
   /** Work is done when its call returns, so a failed check can be reported there and then. */
   readonly isHost: boolean;
+  #lastMark: Promise<void> = Promise.resolve();
 
   constructor(kind: string, index: number) {
     this.name = `${kind}:${index}`;
@@ -22,6 +23,15 @@ export class Device {
     this.traits = JSON.parse(addon.traits(this.id));
     this.backend = backendFor(this.traits);
     this.isHost = kind === "cpu";
+  }
+
+  /** Settles when all work so far is done, and rejects with an error in work since the last call. */
+  settled(): Promise<void> {
+    addon.mark(this.id);
+    // Marks are reached in order, so one waiter at a time is enough, and leaves libuv's other threads free.
+    const next = (): Promise<void> => addon.nextMark(this.id);
+    this.#lastMark = this.#lastMark.then(next, next);
+    return this.#lastMark;
   }
 }
 

@@ -3,13 +3,11 @@ import type { Operand } from "../tensor/operand.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { Tracer } from "./tracer.ts";
 
-/** Gives a gradient per input, of which only the wanted ones are looked at. */
-export type Pullback = (
-  cotangents: readonly (Tensor | undefined)[],
-  wanted: readonly boolean[],
-) => readonly (Tensor | null)[];
+/** Gives a gradient per input. */
+export type Pullback = (cotangents: readonly (Tensor | undefined)[]) => readonly Tensor[];
 
 export interface Recorder {
+  follows(operand: Operand): boolean;
   /** `program` is what ran the op, if it ran eagerly. */
   recordOp(
     op: Op,
@@ -21,13 +19,28 @@ export interface Recorder {
   recordCustom(inputs: readonly Tensor[], outputs: readonly Tensor[], pullback: Pullback): void;
 }
 
+/** In microseconds. */
+export interface KernelRun {
+  readonly name: string;
+  readonly device: string;
+  readonly start: number;
+  readonly end: number;
+}
+
 /** Who sees the ops that are called now. It changes only around synchronous callbacks. */
 export interface Context {
   tracer: Tracer | undefined;
   recorders: readonly Recorder[];
+  /** Where a profile is gathered. */
+  kernelRuns: KernelRun[] | undefined;
 }
 
-export const context: Context = { tracer: undefined, recorders: [] };
+export const context: Context = { tracer: undefined, recorders: [], kernelRuns: undefined };
+
+/** A tape or a trace must see the ops of a compiled function themselves. */
+export function isObserved(): boolean {
+  return context.tracer !== undefined || context.recorders.length > 0;
+}
 
 export function withContext<Result>(change: Partial<Context>, body: () => Result): Result {
   const outer = { ...context };

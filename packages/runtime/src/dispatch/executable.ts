@@ -1,10 +1,18 @@
-import { compile, encodeProgram, type Graph, type Program, writeScalar } from "@tenspool/compiler";
+import {
+  compile,
+  encodeProgram,
+  type Graph,
+  type Program,
+  stepByStep,
+  writeScalar,
+} from "@tenspool/compiler";
 import type { Device } from "../device/device.ts";
 import { costOf, makeRoom, recoverFrom } from "../device/reclaim.ts";
-import { addon } from "../native/addon.ts";
+import { addon, runModes } from "../native/addon.ts";
 import { type Layout, layoutOf } from "../tensor/layout.ts";
 import type { Argument, Operand } from "../tensor/operand.ts";
 import { handleOf, noHandle, Tensor } from "../tensor/tensor.ts";
+import { context, type KernelRun } from "./context.ts";
 
 let mailbox = new Int32Array(0);
 let mailboxView = new DataView(mailbox.buffer);
@@ -37,9 +45,13 @@ export class Executable {
   readonly #reportsAtOnce: boolean;
   /** Views alone need no native program. */
   readonly #handle: number = noHandle;
+  /** A profile needs the program cut up, and that is rare enough to compile it again. */
+  readonly #compile: () => Program;
+  #timed: { readonly handle: number; readonly labels: readonly (string | undefined)[] } | undefined;
 
   constructor(graph: Graph, layouts: readonly Layout[], device: Device) {
-    const program: Program = compile(graph, layouts, device.backend);
+    this.#compile = () => compile(graph, layouts, device.backend);
+    const program = this.#compile();
     const allocated = program.slots.filter((slot) => slot.role === "output");
     const unadopted = new Set(allocated.keys());
     this.#device = device;
@@ -60,21 +72,27 @@ export class Executable {
     );
     this.#reportsAtOnce = device.isHost && program.faults.length > 0;
 
-    if (program.steps.length === 0 && allocated.length === 0) return;
-    const { words, texts } = encodeProgram(program);
-    reserveMailbox(2 * (program.arguments.length + program.slots.length));
-    this.#handle = addon.createProgram(device.id, new Float64Array(words), texts);
-    addon.own(this.#handle, this);
+    if (allocated.length > 0 || program.stretches.some(({ steps }) => steps.length > 0))
+      this.#handle = this.#load(program);
   }
 
-  run(inputs: readonly Operand[]): Tensor[] {
+  #load(program: Program): number {
+    const { words, texts } = encodeProgram(program);
+    reserveMailbox(2 * (program.arguments.length + program.slots.length));
+    const handle = addon.createProgram(this.#device.id, new Float64Array(words), texts);
+    addon.own(handle, this);
+    return handle;
+  }
+
+  /** In the background, errors go to the next `settled()` of the device. */
+  run(inputs: readonly Operand[], background = false): Tensor[] {
     makeRoom(this.#cost);
     if (this.#handle !== noHandle) {
       try {
-        this.#launch(inputs);
+        this.#launch(inputs, background);
       } catch (error) {
         recoverFrom(error, this.#device);
-        this.#launch(inputs);
+        this.#launch(inputs, background);
       }
     }
 
@@ -87,11 +105,33 @@ export class Executable {
       outputs[each] = new Tensor(layout, adopts ? base : addon.view(base, offset));
     }
     for (const position of this.#unadopted) addon.release(mailbox[first + position]);
-    if (this.#reportsAtOnce) addon.synchronize(this.#device.id);
+    if (this.#reportsAtOnce && !background) addon.synchronize(this.#device.id);
     return outputs;
   }
 
-  #launch(inputs: readonly Operand[]): void {
+  #launchTimed(inputs: readonly Operand[], runs: KernelRun[]): void {
+    if (this.#timed === undefined) {
+      const program = stepByStep(this.#compile());
+      this.#timed = {
+        handle: this.#load(program),
+        labels: program.stretches.map(({ steps }) => steps[0]?.label()),
+      };
+    }
+    const { handle, labels } = this.#timed;
+    this.#post(inputs);
+    addon.run(handle, runModes.timed);
+    for (const [stretch, start, end] of addon.timings(handle))
+      runs.push({ name: labels[stretch] as string, device: this.#device.name, start, end });
+  }
+
+  #launch(inputs: readonly Operand[], background: boolean): void {
+    if (context.kernelRuns === undefined) {
+      this.#post(inputs);
+      addon.run(this.#handle, background ? runModes.background : runModes.plain);
+    } else this.#launchTimed(inputs, context.kernelRuns);
+  }
+
+  #post(inputs: readonly Operand[]): void {
     let word = 0;
     for (const position of this.#arguments) {
       const { value, layout } = inputs[position] as Argument;
@@ -99,6 +139,5 @@ export class Executable {
       word += 2;
     }
     for (const position of this.#bindings) mailbox[word++] = handleOf(inputs[position] as Tensor);
-    addon.run(this.#handle);
   }
 }

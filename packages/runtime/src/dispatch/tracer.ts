@@ -1,8 +1,16 @@
-import { GraphBuilder, invalidArgument, type Op, ops, type TensorSpec, type Value } from "@tenspool/compiler";
+import {
+  type Graph,
+  GraphBuilder,
+  invalidArgument,
+  type Op,
+  ops,
+  type TensorSpec,
+  type Value,
+} from "@tenspool/compiler";
 import { type Device, findDevice } from "../device/device.ts";
-import type { Layout } from "../tensor/layout.ts";
+import { Layout } from "../tensor/layout.ts";
 import { Argument, commonDevice, type Operand } from "../tensor/operand.ts";
-import { handleOf, leakedError, noHandle, Symbolic, Tensor } from "../tensor/tensor.ts";
+import { handleOf, noHandle, Symbolic, Tensor } from "../tensor/tensor.ts";
 
 /** Builds a graph of the ops that a function calls. */
 export class Tracer {
@@ -10,12 +18,36 @@ export class Tracer {
   /** Tensors and variables from outside. They are the graph's inputs after the declared ones. */
   readonly captured: Tensor[] = [];
   /** By what the trace has looked at: whether that is still as it was. */
-  readonly guards = new Map<object, () => boolean>();
+  readonly guards: Map<object, () => boolean>;
   readonly #bindings = new Map<Tensor, { readonly input: Value; current: Value }>();
+  readonly #parent: Tracer | undefined;
   #device: Device | undefined;
 
+  /** A trace inside another may use that one's tensors, which it captures. */
+  constructor(parent?: Tracer, device?: Device) {
+    this.#parent = parent;
+    this.#device = device;
+    this.guards = parent?.guards ?? new Map();
+  }
+
+  /** The variables that it has written, with their last values. */
+  get written(): Map<Tensor, Value> {
+    const changed = [...this.#bindings].filter(([, { input, current }]) => current !== input);
+    return new Map(changed.map(([variable, { current }]) => [variable, current]));
+  }
+
+  /** The declared inputs come first, whenever they were declared. */
+  finish(outputs: readonly Value[]): Graph {
+    const graph = this.builder.finish(outputs);
+    const captured = [...this.#bindings.values()].map((binding) => binding.input);
+    return {
+      ...graph,
+      inputs: [...new Set([...captured, ...graph.inputs])].slice(captured.length).concat(captured),
+    };
+  }
+
   get device(): Device {
-    return this.#device ?? findDevice(undefined);
+    return this.#device ?? this.#parent?.device ?? findDevice(undefined);
   }
 
   declare(spec: TensorSpec, device: Device): Tensor {
@@ -50,9 +82,11 @@ export class Tracer {
       })[0];
     }
     const { layout } = operand;
-    if (!(layout instanceof Symbolic)) return this.#bind(operand).current;
-    if (layout.owner !== this) throw leakedError();
-    return layout.value;
+    return layout instanceof Symbolic && layout.owner === this ? layout.value : this.#bind(operand).current;
+  }
+
+  #descendsFrom(owner: object): boolean {
+    return this.#parent !== undefined && (this.#parent === owner || this.#parent.#descendsFrom(owner));
   }
 
   /** The present value, under the same key. */
@@ -67,11 +101,12 @@ export class Tracer {
   #bind(tensor: Tensor): { readonly input: Value; current: Value } {
     let binding = this.#bindings.get(tensor);
     if (binding !== undefined) return binding;
-    const layout = tensor.layout as Layout;
-    handleOf(tensor);
+    const { layout } = tensor;
+    if (!(layout instanceof Symbolic && this.#descendsFrom(layout.owner))) handleOf(tensor);
     this.#runOn("jit", layout.device as Device);
     // A variable gets a new layout when it moves to another device.
-    if (layout.role === "variable") this.guards.set(tensor, () => tensor.layout === layout);
+    if (layout instanceof Layout && layout.role === "variable")
+      this.guards.set(tensor, () => tensor.layout === layout);
     const input = this.builder.input(layout);
     binding = { input, current: input };
     this.#bindings.set(tensor, binding);

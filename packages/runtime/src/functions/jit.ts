@@ -1,6 +1,6 @@
 import { describeValue, invalidArgument, Trie } from "@tenspool/compiler";
 import { findDevice } from "../device/device.ts";
-import { context } from "../dispatch/context.ts";
+import { isObserved } from "../dispatch/context.ts";
 import { Layout } from "../tensor/layout.ts";
 import { deviceOf, leakedError, Tensor } from "../tensor/tensor.ts";
 import { Variable } from "../variable.ts";
@@ -34,13 +34,19 @@ function descend(from: Trie<Traced[]>, item: unknown, tensors: Tensor[]): Trie<T
   return entry;
 }
 
+export interface CompiledFunction<Args extends unknown[], Result> {
+  (...args: Args): Result;
+  /** The same call, leaving the event loop free. It takes its place in the device's order of work at once. */
+  async(...args: Args): Promise<Result>;
+}
+
 /**
  * Compiles a function into one fused program per signature: the tensors' shapes, dtypes and devices, and the
  * values of other arguments. Captured JavaScript values are fixed when it is traced; variables are not.
  */
 export function jit<Args extends unknown[] = Tensor[], Result = Tensor>(
   f: (...args: Args) => Result,
-): (...args: Args) => Result {
+): CompiledFunction<Args, Result> {
   if (typeof f !== "function") throw invalidArgument("jit", `expected a function, got ${describeValue(f)}.`);
   let cache = new Trie<Traced[]>();
   let traceCount = 0;
@@ -54,17 +60,14 @@ export function jit<Args extends unknown[] = Tensor[], Result = Tensor>(
         "TenspoolWarning",
       );
     }
-    return new Traced((tracer) => {
+    return Traced.of((tracer) => {
       const declare = (tensor: Tensor): Tensor =>
         tensor instanceof Variable ? tensor : tracer.declare(tensor.layout, deviceOf(tensor));
       return f(...(mapTensors(args, declare) as Args));
     });
   };
 
-  return (...args) => {
-    // A tape or an outer trace must see the ops themselves.
-    if (context.tracer !== undefined || context.recorders.length > 0) return f(...args);
-    const tensors: Tensor[] = [];
+  const tracedFor = (args: Args, tensors: Tensor[]): Traced => {
     const entry = descend(cache.child(findDevice(undefined)), args, tensors);
     entry.value ??= [];
     let traced = entry.value.find((each) => each.current);
@@ -72,6 +75,17 @@ export function jit<Args extends unknown[] = Tensor[], Result = Tensor>(
       traced = traceAgain(args);
       entry.value.push(traced);
     }
-    return traced.run(tensors) as Result;
+    return traced;
   };
+
+  const run = (...args: Args): Result => {
+    const tensors: Tensor[] = [];
+    return isObserved() ? f(...args) : (tracedFor(args, tensors).run(tensors) as Result);
+  };
+  return Object.assign(run, {
+    async async(...args: Args): Promise<Result> {
+      const tensors: Tensor[] = [];
+      return isObserved() ? f(...args) : (tracedFor(args, tensors).runInBackground(tensors) as Result);
+    },
+  });
 }

@@ -1,4 +1,4 @@
-import { type Graph, interpret, invalidArgument, ops, Trie, type Value } from "@tenspool/compiler";
+import { type Graph, interpret, invalidArgument, type Op, ops, Trie, type Value } from "@tenspool/compiler";
 import type { Device } from "../device/device.ts";
 import { apply } from "../dispatch/apply.ts";
 import { withContext } from "../dispatch/context.ts";
@@ -16,23 +16,31 @@ export class Traced {
   readonly graph: Graph;
   readonly device: Device;
   readonly captured: readonly Tensor[];
+  /** The variables that it writes, with their last values. */
+  readonly written: ReadonlyMap<Tensor, Value>;
   /** What the function returned, with symbolic tensors. */
   readonly result: unknown;
   readonly #guards: readonly (() => boolean)[];
   #programs = new Trie<Executable>();
   #programCount = 0;
 
-  /** `body` declares the inputs and then calls the function. */
-  constructor(body: (tracer: Tracer) => unknown) {
-    const tracer = new Tracer();
-    const returned = withContext({ tracer, recorders: [] }, () => body(tracer));
-    if (returned instanceof Promise)
-      throw invalidArgument("jit", "the function must be synchronous: ops after an await are not traced.");
+  constructor(tracer: Tracer, returned: unknown) {
     this.result = mapTensors(returned, (tensor) => tracer.snapshot(tensor));
-    this.graph = tracer.builder.finish(tensorsIn(this.result).map((tensor) => tracer.valueOf(tensor)));
+    this.graph = tracer.finish(tensorsIn(this.result).map((tensor) => tracer.valueOf(tensor)));
     this.device = tracer.device;
     this.captured = tracer.captured;
+    this.written = tracer.written;
     this.#guards = [...tracer.guards.values()];
+  }
+
+  /** `body` declares the inputs and then calls the function. */
+  static of(body: (tracer: Tracer) => unknown, parent?: Tracer): Traced {
+    const tracer = new Tracer(parent);
+    const returned = withContext({ tracer, recorders: [] }, () => body(tracer));
+    if (returned instanceof Promise) {
+      throw invalidArgument("jit", "the function must be synchronous: ops after an await are not traced.");
+    }
+    return new Traced(tracer, returned);
   }
 
   /** Whether every setting that the trace read is as it was. */
@@ -41,7 +49,13 @@ export class Traced {
     return true;
   }
 
-  run(declared: readonly Tensor[]): unknown {
+  async runInBackground(declared: readonly Tensor[]): Promise<unknown> {
+    const result = this.run(declared, true);
+    await this.device.settled();
+    return result;
+  }
+
+  run(declared: readonly Tensor[], background = false): unknown {
     let entry = this.#programs;
     for (const tensor of declared) entry = entry.child(tensor.layout);
     const inputs = declared.concat(this.captured);
@@ -54,11 +68,15 @@ export class Traced {
         this.device,
       );
     }
-    return this.#wrap(entry.value.run(inputs));
+    return this.#wrap(entry.value.run(inputs, background));
   }
 
   /** Calls the graph's ops one by one, so that a tape or another trace sees them. */
-  replay(declared: readonly Tensor[]): unknown {
+  replay(
+    declared: readonly Tensor[],
+    run = (op: Op, inputs: readonly Tensor[], attrs: unknown): Tensor[] =>
+      apply(op, inputs, attrs, this.device),
+  ): unknown {
     const inputs = declared.concat(this.captured);
     const variables = new Map<Value, Variable>();
     const values = inputs.map((input, position) => {
@@ -77,7 +95,7 @@ export class Traced {
           tensors[position] = variable;
           return variable;
         });
-        const returned = apply(op, tensors, attrs, this.device);
+        const returned = run(op, tensors, attrs);
         for (const [each, variable] of updated.entries())
           variables.set(results[returned.length + each], variable);
         return [...returned, ...updated.map((variable) => variable.read())];

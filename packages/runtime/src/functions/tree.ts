@@ -23,3 +23,17 @@ export function tensorsIn(tree: unknown): Tensor[] {
   mapTensors(tree, (tensor) => tensors.push(tensor));
   return tensors;
 }
+
+/** Whether two trees differ only in their tensors. */
+export function sameStructure(a: unknown, b: unknown): boolean {
+  if (a instanceof Tensor || b instanceof Tensor) return a instanceof Tensor && b instanceof Tensor;
+  if (!(Array.isArray(a) && Array.isArray(b)) && !(isPlainObject(a) && isPlainObject(b)))
+    return Object.is(a, b);
+  const [first, second] = [Object.entries(a), Object.entries(b)];
+  return (
+    first.length === second.length &&
+    first.every(
+      ([key, item], position) => key === second[position][0] && sameStructure(item, second[position][1]),
+    )
+  );
+}

@@ -1,6 +1,8 @@
 import { type ErrorCode, statusNames, TenspoolError } from "@tenspool/compiler";
 import { checkPlatform, locateBinary, require } from "./locate.ts";
 
+export const runModes = { plain: 0, background: 1, timed: 2 } as const;
+
 /** The C ABI. Devices, buffers and programs are numbers. */
 interface Addon {
   setErrorFactory(factory: (code: number, message: string) => Error): void;
@@ -13,6 +15,9 @@ interface Addon {
   traits(device: number): string;
   libraries(device: number): string;
   synchronize(device: number): void;
+  /** Queues a synchronisation. `nextMark` waits for the oldest that has not been asked for. */
+  mark(device: number): void;
+  nextMark(device: number): Promise<void>;
   trim(device: number): void;
   memory(device: number): [live: number, peak: number, cached: number];
   upload(device: number, data: ArrayBufferView): number;
@@ -21,7 +26,9 @@ interface Addon {
   view(buffer: number, offset: number): number;
   createProgram(device: number, words: Float64Array, texts: readonly string[]): number;
   /** The mailbox holds 8 bytes per argument and then the input buffers, which the outputs replace. */
-  run(program: number): void;
+  run(program: number, mode: (typeof runModes)[keyof typeof runModes]): void;
+  /** Of the last timed run, in microseconds. */
+  timings(program: number): [stretch: number, start: number, end: number][];
   /** Lets a sweep release the buffer or program once its owner has been collected. */
   own(handle: number, owner: object): void;
   release(handle: number): void;

@@ -7,8 +7,8 @@ import {
   describeValue,
   formatShape,
   invalidArgument,
-  isScalar,
   ops,
+  partOf,
   type Scalar,
   sizeOfShape,
   weakDType,
@@ -18,8 +18,9 @@ import { apply } from "../dispatch/apply.ts";
 import { untracked } from "../dispatch/context.ts";
 import { flatten, type HostData } from "../tensor/host-data.ts";
 import { Argument, checkTensor } from "../tensor/operand.ts";
+import { Size, type SizeLike, shapeAttribute } from "../tensor/size.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { call, checkOptions, copied } from "./call.ts";
+import { call, checkOptions } from "./call.ts";
 import { upload } from "./transfer.ts";
 
 export interface CreationOptions {
@@ -56,27 +57,26 @@ export function tensor(data: HostData, options: TensorOptions = {}): Tensor {
   return converted;
 }
 
-function fill(op: string, shape: readonly number[], value: Scalar, options: CreationOptions): Tensor {
-  if (!isScalar(value)) throw invalidArgument(op, `the value must be a number, got ${describeValue(value)}.`);
+function fill(op: string, shape: readonly SizeLike[], value: Scalar, options: CreationOptions): Tensor {
   const dtype = dtypeOption(op, checkOptions(op, options, ["dtype", "device"]), weakDType(value, undefined));
-  checkShape(op, checkIntegers(op, "a shape", shape), dtype);
-  return apply(
-    ops.broadcastTo.op,
-    [new Argument(op, value, dtype)],
-    { shape: copied(shape) },
-    findDevice(options.device),
-  )[0];
+  const attrs = { dtype, shape: shapeAttribute(op, shape) };
+  checkShape(
+    op,
+    shape.map((size) => (size instanceof Size ? null : size)),
+    dtype,
+  );
+  return apply(ops.full.op, [new Argument(op, value, partOf(dtype))], attrs, findDevice(options.device))[0];
 }
 
-export function full(shape: readonly number[], value: Scalar, options: CreationOptions = {}): Tensor {
+export function full(shape: readonly SizeLike[], value: Scalar, options: CreationOptions = {}): Tensor {
   return fill("full", shape, value, options);
 }
 
-export function zeros(shape: readonly number[], options: CreationOptions = {}): Tensor {
+export function zeros(shape: readonly SizeLike[], options: CreationOptions = {}): Tensor {
   return fill("zeros", shape, 0, options);
 }
 
-export function ones(shape: readonly number[], options: CreationOptions = {}): Tensor {
+export function ones(shape: readonly SizeLike[], options: CreationOptions = {}): Tensor {
   return fill("ones", shape, 1, options);
 }
 
@@ -85,7 +85,7 @@ function fillLike(op: string, x: Tensor, value: Scalar, options: CreationOptions
   if (options.device !== undefined && findDevice(options.device).name !== x.device) {
     return fill(op, x.shape, value, { dtype, device: options.device });
   }
-  return apply(ops.fullLike.op, [x, new Argument(op, value, dtype)], undefined)[0];
+  return apply(ops.fullLike.op, [x, new Argument(op, value, partOf(dtype))], { dtype })[0];
 }
 
 export function fullLike(x: Tensor, value: Scalar, options: CreationOptions = {}): Tensor {
@@ -105,9 +105,18 @@ export interface RangeOptions extends CreationOptions {
 }
 
 /** From `start` (or 0) up to `stop`, which is left out. Whole numbers give int64, and others float32. */
-export function arange(stop: number, options?: RangeOptions): Tensor;
+export function arange(stop: SizeLike, options?: RangeOptions): Tensor;
 export function arange(start: number, stop: number, options?: RangeOptions): Tensor;
-export function arange(first: number, second?: number | RangeOptions, third?: RangeOptions): Tensor {
+export function arange(first: SizeLike, second?: number | RangeOptions, third?: RangeOptions): Tensor {
+  if (first instanceof Size) {
+    const options = checkOptions("arange", (second ?? {}) as CreationOptions, ["dtype", "device"]);
+    const ends = [0, 1].map((value) => new Argument("arange", value, "int64"));
+    const attrs = {
+      count: shapeAttribute("arange", [first])[0],
+      dtype: dtypeOption("arange", options, "int64"),
+    };
+    return apply(ops.arange.op, ends, attrs, findDevice(options.device ?? first.tensor.device))[0];
+  }
   const [start, stop, options = {}] =
     typeof second === "number" ? [first, second, third] : [0, first, second];
   const { step = 1, device } = checkOptions("arange", options, ["step", "dtype", "device"]);

@@ -12,7 +12,7 @@ function withNumbers(
 ): Tensor {
   const specs: TensorSpec[] = [];
   for (const value of values) if (value instanceof Tensor) specs.push(value.layout);
-  const dtype = specs.length > 0 ? definition.workingDType(specs) : undefined;
+  const dtype = definition.scalarContext(specs);
   const operands = [...leading, ...values.map((value) => toOperand(definition.op.name, value, dtype))];
   return apply(
     definition.op,
@@ -38,6 +38,8 @@ function binary(definition: Elementwise<2>): (a: TensorLike, b: TensorLike) => T
 
 export const abs = unary(ops.abs);
 export const bitwiseNot = unary(ops.bitwiseNot);
+/** Real numbers stay as they are. */
+export const conj = unary(ops.conj);
 export const cos = unary(ops.cos);
 export const exp = unary(ops.exp);
 export const floor = unary(ops.floor);
@@ -64,6 +66,7 @@ export const div = binary(ops.div);
 export const equal = binary(ops.equal);
 export const greater = binary(ops.greater);
 export const greaterEqual = binary(ops.greaterEqual);
+export const hypot = binary(ops.hypot);
 export const leftShift = binary(ops.leftShift);
 export const less = binary(ops.less);
 export const lessEqual = binary(ops.lessEqual);

@@ -1,9 +1,9 @@
-import { type AxisSlice, type DType, formatSpec } from "@tenspool/compiler";
+import { type DType, formatSpec, isInexact } from "@tenspool/compiler";
 import { untracked } from "../dispatch/context.ts";
 import type { NestedArray } from "../tensor/host-data.ts";
 import { noHandle, Symbolic, type Tensor } from "../tensor/tensor.ts";
 import { concat } from "./joining.ts";
-import { slice } from "./manipulation.ts";
+import { type AxisSlice, slice } from "./manipulation.ts";
 import { isTraced, toArray } from "./transfer.ts";
 
 const edge = 3;
@@ -35,8 +35,12 @@ function excerpt(x: Tensor, edges: readonly number[]): Tensor {
 }
 
 function formatValue(value: NestedArray, dtype: DType): string {
+  if (typeof value === "object" && "re" in value) {
+    const im = formatValue(value.im, dtype);
+    return `${formatValue(value.re, dtype)}${im.startsWith("-") ? "" : "+"}${im}i`;
+  }
   if (Object.is(value, -0)) return "-0";
-  return String(typeof value === "number" && dtype.includes("float") ? Number(value.toPrecision(6)) : value);
+  return String(typeof value === "number" && isInexact(dtype) ? Number(value.toPrecision(6)) : value);
 }
 
 function formatValues(x: Tensor): string {

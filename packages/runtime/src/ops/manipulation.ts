@@ -1,4 +1,5 @@
-import { type AxisSlice, checkDType, checkIntegers, type DType, ops } from "@tenspool/compiler";
+import { checkDType, type Dim, type DType, ops } from "@tenspool/compiler";
+import { type SizeLike, shapeAttribute } from "../tensor/size.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { call, checkOptions, copied } from "./call.ts";
 import type { AxisOptions } from "./reductions.ts";
@@ -9,8 +10,8 @@ export function astype(x: Tensor, dtype: DType): Tensor {
 }
 
 /** One size may be -1, for whatever is left. */
-export function reshape(x: Tensor, shape: readonly number[]): Tensor {
-  return call(ops.reshape, [x], { shape: copied(checkIntegers("reshape", "a shape", shape)) });
+export function reshape(x: Tensor, shape: readonly SizeLike[]): Tensor {
+  return call(ops.reshape, [x], { shape: shapeAttribute("reshape", shape) });
 }
 
 /** Puts the axes in the given order, or reverses them. */
@@ -18,13 +19,24 @@ export function transpose(x: Tensor, axes?: readonly number[]): Tensor {
   return call(ops.transpose, [x], { axes: copied(axes) });
 }
 
-export function broadcastTo(x: Tensor, shape: readonly number[]): Tensor {
-  return call(ops.broadcastTo, [x], { shape: copied(checkIntegers("broadcastTo", "a shape", shape)) });
+export function broadcastTo(x: Tensor, shape: readonly SizeLike[]): Tensor {
+  return call(ops.broadcastTo, [x], { shape: shapeAttribute("broadcastTo", shape) });
+}
+
+type Bound = SizeLike | null | undefined;
+
+export type AxisSlice = Bound | readonly Bound[];
+
+/** In a graph, null is a size that is not known yet, and undefined an open end. */
+function bound(given: Bound): Dim | undefined {
+  return (given ?? undefined) as Dim | undefined;
 }
 
 /** One argument per leading axis: an index, `[start, stop, step]` as in Python, or null for all. */
 export function slice(x: Tensor, ...slices: AxisSlice[]): Tensor {
-  return call(ops.slice, [x], { slices: copied(slices) });
+  return call(ops.slice, [x], {
+    slices: slices.map((each) => (Array.isArray(each) ? each.map(bound) : bound(each as Bound))),
+  });
 }
 
 /** Picks whole entries along an axis, the first by default. */

@@ -36,11 +36,16 @@ export interface AxisOptions {
   readonly axis?: number;
 }
 
-/** Along the last axis by default. */
-export function softmax(x: Tensor, options: AxisOptions = {}): Tensor {
-  return call(ops.softmax, [x], { axis: checkOptions("softmax", options, ["axis"]).axis ?? -1 });
+function alongAxis(definition: {
+  readonly op: Op<{ axis: number }>;
+}): (x: Tensor, options?: AxisOptions) => Tensor {
+  return (x, options = {}) =>
+    call(definition, [x], { axis: checkOptions(definition.op.name, options, ["axis"]).axis ?? -1 });
 }
 
-export function logSoftmax(x: Tensor, options: AxisOptions = {}): Tensor {
-  return call(ops.logSoftmax, [x], { axis: checkOptions("logSoftmax", options, ["axis"]).axis ?? -1 });
-}
+/** Along the last axis by default. */
+export const softmax = alongAxis(ops.softmax);
+export const logSoftmax = alongAxis(ops.logSoftmax);
+/** Running totals, along the last axis by default. */
+export const cumsum = alongAxis(ops.cumsum);
+export const cumprod = alongAxis(ops.cumprod);

@@ -2,6 +2,8 @@ import {
   dtypes,
   formatSpec,
   invalidArgument,
+  isComplex,
+  isHalf,
   isRowMajor,
   ops,
   sizeOfShape,
@@ -61,11 +63,12 @@ function download(op: string, x: Tensor): TypedArray {
     );
   }
   const data = newTypedArray(x.dtype, x.size);
-  withRowMajorBuffer(x, (handle) => addon.download(handle, data));
+  const readable = isHalf(x.dtype) ? untracked(() => call(ops.astype, [x], { dtype: "float32" })) : x;
+  withRowMajorBuffer(readable, (handle) => addon.download(handle, data));
   return data;
 }
 
-/** A row-major copy. Bools read as 0 and 1, and 64-bit integers as bigint. */
+/** A row-major copy. Bools read as 0 and 1, halves as float32, and a complex number as two parts in a row. */
 export function toTypedArray(x: Tensor): TypedArray {
   return download("toTypedArray", x);
 }
@@ -76,7 +79,9 @@ export function toArray(x: Tensor): NestedArray {
 }
 
 function soleElement(op: string, x: Tensor): number | bigint {
-  if (!isTraced(checkTensor(op, x)) && x.size !== 1) {
+  if (isComplex(checkTensor(op, x).dtype))
+    throw invalidArgument(op, `a number cannot hold a ${x.dtype}. Use toArray().`);
+  if (!isTraced(x) && x.size !== 1) {
     throw invalidArgument(op, `needs a tensor of one element, got ${formatSpec(x.layout)}. Use toArray().`);
   }
   return download(op, x)[0];
@@ -98,6 +103,13 @@ export function itemBigInt(x: Tensor): bigint {
   return BigInt(value);
 }
 
+/** Resolves once the value has been computed, so that reading it will not hold up the event loop. */
+export async function ready(x: Tensor): Promise<Tensor> {
+  handleOf(checkTensor("ready", x));
+  await deviceOf(x).settled();
+  return x;
+}
+
 /** The same values on a device. */
 export function to(x: Tensor, device: string): Tensor {
   const target = findDevice(device ?? "");
@@ -109,7 +121,10 @@ export function to(x: Tensor, device: string): Tensor {
     );
   }
   const source = x.device;
-  const moved = upload({ data: download("to", x), dtype: x.dtype, shape: x.shape }, target);
+  const { dtype, shape } = x;
+  const data = new Uint8Array(newTypedArray(dtype, x.size).buffer, 0, x.size * dtypes[dtype].bytes);
+  withRowMajorBuffer(x, (handle) => addon.download(handle, data));
+  const moved = upload({ data, dtype, shape }, target);
   for (const recorder of context.recorders)
     recorder.recordCustom([x], [moved], ([g]) => [to(g as Tensor, source)]);
   return moved;

@@ -5,13 +5,17 @@ import {
   describeValue,
   formatShape,
   invalidArgument,
+  isComplex,
+  isInexact,
   isScalar,
   maxRank,
   type Scalar,
   sizeOfShape,
   TenspoolError,
+  widenHalf,
 } from "@tenspool/compiler";
 
+/** Halves are read and written as float32, and complex numbers as pairs. */
 export const arrayTypes = {
   uint8: Uint8Array,
   uint16: Uint16Array,
@@ -24,11 +28,21 @@ export const arrayTypes = {
   float32: Float32Array,
   float64: Float64Array,
   bool: Uint8Array,
+  float16: Float32Array,
+  bfloat16: Float32Array,
+  complex64: Float32Array,
+  complex128: Float64Array,
 } as const satisfies Record<DType, unknown>;
 
 export type TypedArray = (typeof arrayTypes)[DType]["prototype"];
-export type NestedArray = Scalar | NestedArray[];
-export type HostData = Scalar | TypedArray | Uint8ClampedArray | readonly HostData[];
+
+export interface Complex {
+  readonly re: number;
+  readonly im: number;
+}
+
+export type NestedArray = Scalar | Complex | NestedArray[];
+export type HostData = Scalar | Complex | TypedArray | Uint8ClampedArray | readonly HostData[];
 
 export interface FlatData {
   readonly data: ArrayBufferView;
@@ -48,13 +62,17 @@ function typedArrayDType(value: unknown): DType | undefined {
   return ArrayBuffer.isView(value) ? dtypeByTag.get((value as TypedArray)[Symbol.toStringTag]) : undefined;
 }
 
+function isComplexNumber(value: unknown): value is Complex {
+  return typeof (value as Complex)?.re === "number" && typeof (value as Complex).im === "number";
+}
+
 function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || typedArrayDType(value) !== undefined;
 }
 
 export function newTypedArray(dtype: DType, length: number): TypedArray {
   try {
-    return new arrayTypes[dtype](length);
+    return new arrayTypes[dtype](isComplex(dtype) ? 2 * length : length);
   } catch {
     throw new TenspoolError(
       "ResourceExhausted",
@@ -75,13 +93,21 @@ function inspect(data: unknown): { shape: number[]; dtype: DType } {
   }
   return {
     shape,
-    dtype: dtype ?? (typeof first === "boolean" ? "bool" : typeof first === "bigint" ? "int64" : "float32"),
+    dtype:
+      dtype ??
+      (typeof first === "boolean"
+        ? "bool"
+        : typeof first === "bigint"
+          ? "int64"
+          : isComplexNumber(first)
+            ? "complex64"
+            : "float32"),
   };
 }
 
 function converterTo(dtype: DType): (value: Scalar) => number | bigint {
   if (dtype === "bool") return (value) => Number(Number(value) !== 0);
-  if (dtype === "float32" || dtype === "float64") return Number;
+  if (isInexact(dtype)) return Number;
   const convert = dtype === "int64" || dtype === "uint64" ? BigInt : Number;
   return (value) => {
     checkFits("tensor", value, dtype);
@@ -89,14 +115,15 @@ function converterTo(dtype: DType): (value: Scalar) => number | bigint {
   };
 }
 
-/** A typed array is passed on as it is, in its own dtype. */
+/** A typed array is passed on as it is, in its own dtype, and halves come as float32. */
 export function flatten(source: HostData, wanted: DType | undefined): FlatData {
   const own = typedArrayDType(source);
   if (own !== undefined)
     return { data: source as TypedArray, dtype: own, shape: [(source as TypedArray).length] };
 
   const { shape, dtype: found } = inspect(source);
-  const dtype = wanted ?? found;
+  const dtype = widenHalf(wanted ?? found);
+  const pairs = isComplex(dtype);
   checkShape("tensor", shape, dtype);
   const data = newTypedArray(dtype, sizeOfShape(shape));
   const convert = converterTo(dtype);
@@ -110,6 +137,12 @@ export function flatten(source: HostData, wanted: DType | undefined): FlatData {
     throw invalidArgument("tensor", `expected ${expected}${place}, got ${found}.`);
   };
   const visit = (item: unknown, depth: number): void => {
+    if (depth === shape.length && pairs) {
+      if (!isScalar(item) && !isComplexNumber(item)) refuse(depth, "a number or { re, im }", item);
+      data[position++] = isComplexNumber(item) ? item.re : Number(item);
+      data[position++] = isComplexNumber(item) ? item.im : 0;
+      return;
+    }
     if (depth === shape.length) {
       if (onlyBooleans ? typeof item !== "boolean" : !isScalar(item))
         refuse(depth, onlyBooleans ? "a boolean" : "a number", item);
@@ -129,7 +162,10 @@ export function flatten(source: HostData, wanted: DType | undefined): FlatData {
 
 export function nest(data: TypedArray, dtype: DType, shape: readonly number[]): NestedArray {
   let position = 0;
+  const pairs = isComplex(dtype);
   const build = (depth: number): NestedArray => {
+    if (depth === shape.length && pairs)
+      return { re: data[position++] as number, im: data[position++] as number };
     if (depth === shape.length) return dtype === "bool" ? data[position++] !== 0 : data[position++];
     const items: NestedArray[] = new Array(shape[depth]);
     for (let index = 0; index < shape[depth]; index++) items[index] = build(depth + 1);

@@ -17,6 +17,8 @@ export class Argument {
   readonly value: Scalar;
 
   constructor(op: string, value: Scalar, dtype: DType) {
+    if (!isScalar(value))
+      throw invalidArgument(op, `the value must be a number, got ${describeValue(value)}.`);
     checkFits(op, value, dtype);
     this.layout = argumentLayouts[dtype];
     this.value = value;

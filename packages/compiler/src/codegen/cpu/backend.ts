@@ -4,6 +4,7 @@ import { dtypes } from "../../types/dtype.ts";
 import type { Backend, DeviceTraits, Operand, ReductionShape, Step } from "../backend.ts";
 import { type Blocking, chooseBlocking, modes } from "./blocking.ts";
 import { allocateRegisters } from "./registers.ts";
+import { routineStep, routines } from "./routines.ts";
 import { writeSections } from "./sections.ts";
 import { splitReduction } from "./split-reduction.ts";
 
@@ -81,9 +82,11 @@ export function tileBackend({ threads }: TileTraits): Backend {
       .reduce((step, kernel) => step.add(kernel, chooseBlocking(kernel, threads, false)), new StepWriter())
       .finish();
   return {
+    routines,
     keepsRowsWhole,
     generate(batch) {
       const [kernel] = batch;
+      if (kernel.routine) return [routineStep(kernel.routine)];
       if (!reduces(kernel.dims) || keepsRowsWhole(reductionShape(kernel.dims))) return [stepOf(batch)];
       const blocking = chooseBlocking(kernel, threads, true);
       const side = blocking.mode === "columns" ? 0 : 1;

@@ -1,12 +1,14 @@
+import { allConversions } from "../../ops/conversion.ts";
 import { elementwiseFunctions } from "../../ops/elementwise/define.ts";
-import { conversion, defineInCxx, type ScalarFunction } from "../../ops/formula.ts";
+import { defineInCxx, type ScalarFunction } from "../../ops/formula.ts";
+import { sortKeyFunctions } from "../../ops/sorting.ts";
 import "../../ops/index.ts";
 import { combiningOps } from "../../ops/reductions.ts";
-import { dtypeNames, dtypes, isFloat } from "../../types/dtype.ts";
+import { dtypeNames, dtypes, isComplex, isHalf } from "../../types/dtype.ts";
 import { opcodes } from "./opcodes.ts";
 
 function runsOnLanes({ operands, result }: ScalarFunction): boolean {
-  return isFloat(result) && operands.every((dtype) => dtype === result);
+  return dtypes[result].kind === "float" && operands.every((dtype) => dtype === result);
 }
 
 function functor(formula: ScalarFunction): string {
@@ -22,11 +24,9 @@ function loopEntry(formula: ScalarFunction): string {
 
 /** C++ for the CPU device: every formula's loop, and every reduction's. It is compiled once per SIMD target. */
 export function cpuLoopSource(): string {
-  const conversions = dtypeNames.flatMap((from) =>
-    dtypeNames.filter((to) => to !== from).map((to) => conversion(from, to)),
-  );
-  const formulas = [...elementwiseFunctions, ...conversions];
-  const folds = combiningOps.flatMap((op) => dtypeNames.map((dtype) => op.at(dtype)));
+  const formulas = [...elementwiseFunctions, ...allConversions(), ...sortKeyFunctions];
+  const computed = dtypeNames.filter((dtype) => !isHalf(dtype) && !isComplex(dtype));
+  const folds = combiningOps.flatMap((op) => computed.map((dtype) => op.at(dtype)));
   const foldEntry = ({ name, result }: ScalarFunction): string => {
     const accumulator = name === "add_float32" ? "double" : dtypes[result].cType;
     return `{"${name}", FoldOf<${name}, ${dtypes[result].cType}, ${accumulator}>()},`;

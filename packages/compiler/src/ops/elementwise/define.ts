@@ -1,12 +1,15 @@
 import { invalidArgument } from "../../errors.ts";
+import { specsOf } from "../../graph/builder.ts";
 import type { Value } from "../../graph/graph.ts";
 import type { Op } from "../../graph/op.ts";
-import { type DType, dtypeNames, isFloat } from "../../types/dtype.ts";
-import type { Scalar } from "../../types/scalar.ts";
+import { type DType, dtypeNames, isComplex, isInexact, partOf, widenHalf } from "../../types/dtype.ts";
+import { isScalar, type Scalar, weakDType } from "../../types/scalar.ts";
 import { broadcastShapes, promoteSpecs, sameNumbers, type TensorSpec } from "../../types/shape.ts";
-import { asValues } from "../constants.ts";
-import { primitive } from "../define.ts";
+import { interleave, type Parts, partsOf } from "../complex.ts";
+import { filled } from "../constants.ts";
+import { type Emitter, primitive } from "../define.ts";
 import { type Formulas, formulaFor, type ScalarFunction, scalarFunction } from "../formula.ts";
+import { alignBatched, broadcastTo, convert } from "../views.ts";
 
 interface Definition {
   readonly formulas: Formulas;
@@ -16,11 +19,18 @@ interface Definition {
   readonly floats?: true;
   /** The first operand is a bool that takes no part in promotion. */
   readonly selects?: true;
+  /** Of a complex number it gives a real one. */
+  readonly measures?: true;
+  /** Without it, complex numbers are refused. */
+  readonly complex?: ComplexRule;
   /** Gets the cotangent, the result and the operands. */
   readonly gradient: ((g: Value, y: Value, ...operands: Value[]) => readonly (Value | null)[]) | "blocked";
   /** An operand that the result is certain to equal, bit for bit. */
   readonly equals?: (...operands: Value[]) => Value | false;
 }
+
+/** A condition comes as the `re` of its parts. */
+export type ComplexRule = (...operands: Parts[]) => Parts | Value;
 
 type Operands<Arity> = Arity extends 1
   ? [Value | Scalar]
@@ -32,8 +42,8 @@ export interface Elementwise<Arity extends 1 | 2 | 3 = 1 | 2 | 3> {
   (...operands: Operands<Arity>): Value;
   readonly op: Op<void>;
   readonly arity: Arity;
-  /** The dtype in which it works on such operands, and that scalars beside them take. */
-  workingDType(operands: readonly TensorSpec[]): DType;
+  /** The context for `weakDType` that tensors like these give the scalars beside them. */
+  scalarContext(operands: readonly TensorSpec[]): DType | undefined;
   at(dtype: DType): ScalarFunction;
 }
 
@@ -45,7 +55,7 @@ export const elementwiseFunctions: readonly ScalarFunction[] = functions;
 export function elementwise<Arity extends 1 | 2 | 3>(
   name: string,
   arity: Arity,
-  { formulas, predicate, floats, selects, gradient, equals }: Definition,
+  { formulas, predicate, floats, selects, measures, complex, gradient, equals }: Definition,
 ): Elementwise<Arity> {
   const byDType = new Map<DType, ScalarFunction>();
   for (const dtype of dtypeNames) {
@@ -64,37 +74,80 @@ export function elementwise<Arity extends 1 | 2 | 3>(
       throw invalidArgument(name, `${dtype} is not supported. Convert it with astype().`);
     return found;
   };
-  const workingDType = (operands: readonly TensorSpec[]): DType => {
+  const isCondition = (position: number): boolean => selects === true && position === 0;
+  const commonDType = (operands: readonly TensorSpec[]): DType => {
     const dtype = promoteSpecs(name, operands);
-    return floats && !isFloat(dtype) ? "float32" : dtype;
+    return floats && !isInexact(dtype) ? "float32" : dtype;
   };
-  const functionFor = (operands: readonly TensorSpec[]): ScalarFunction => {
+  const workingDType = (operands: readonly TensorSpec[]): DType =>
+    commonDType(selects ? operands.slice(1) : operands);
+  const resultDType = (operands: readonly TensorSpec[]): DType => {
     if (selects && operands[0].dtype !== "bool") {
       throw invalidArgument(name, `the condition must be bool, got ${operands[0].dtype}.`);
     }
-    return at(workingDType(selects ? operands.slice(1) : operands));
+    const dtype = workingDType(operands);
+    if (!(complex && isComplex(dtype))) at(widenHalf(dtype));
+    return predicate ? "bool" : measures ? partOf(dtype) : dtype;
+  };
+  const scalarContext = (operands: readonly TensorSpec[]): DType | undefined => {
+    if (operands.length === 0) return undefined;
+    const dtype = commonDType(operands);
+    // As in PyTorch, arithmetic on halves does not round the scalar first: 1e-8 is not 0, nor 65536 infinite.
+    const ranked = operands.some((operand) => operand.shape?.length && operand.dtype === dtype);
+    return !predicate && ranked ? widenHalf(dtype) : dtype;
   };
 
-  const emitter = primitive({
+  const emitter: Emitter<void> = primitive({
     name,
-    dtypes: (inputs) => [functionFor(inputs).result],
+    arity,
+    widens: true,
+    dtypes: (inputs) => [resultDType(inputs)],
     shapes: (shapes) => [broadcastShapes(name, shapes)],
     gradient:
       gradient === "blocked"
         ? gradient
         : ({ cotangents: [g], outputs: [y], inputs }) => gradient(g, y, ...inputs),
+    batch({ inputs, outputs: [{ dtype, shape }] }) {
+      // With a batch axis, operands of rank 0 would promote differently.
+      const working = workingDType(
+        inputs.map((input) => ({ dtype: input.dtype, shape: input.shape.slice(1) })),
+      );
+      const operands = inputs.map((input, position) =>
+        alignBatched(isCondition(position) ? input : convert(input, widenHalf(working)), shape.length),
+      );
+      return [convert(emitter(operands), dtype)];
+    },
+    complex(inputs, _, [{ dtype, shape }]) {
+      const working = workingDType(specsOf(inputs));
+      const operands = inputs.map((input, position) =>
+        partsOf(isCondition(position) ? input : convert(input, working)),
+      );
+      const result = (complex as ComplexRule)(...operands);
+      if (!("re" in result)) return result;
+      return interleave(
+        [result.re, result.im].map((part) => broadcastTo([convert(part, partOf(dtype))], { shape })),
+      );
+    },
     simplify(inputs) {
       const same = equals?.(...inputs);
-      if (!same || same.dtype !== functionFor(inputs.map((input) => input.spec)).result) return undefined;
+      if (!same || same.dtype !== resultDType(specsOf(inputs))) return undefined;
       return inputs.every((input) => input.rank === 0 || sameNumbers(input.shape, same.shape))
         ? same
         : undefined;
     },
-    lower: (to, views, _, [{ shape }]) => [to.apply(functionFor(views), views, shape)],
+    lower: (to, views, _, [{ dtype, shape }]) => [
+      to.convert(to.apply(at(widenHalf(workingDType(views))), views, shape), dtype),
+    ],
   });
-  const call = (...operands: (Value | Scalar)[]): Value =>
-    emitter(
-      selects ? [operands[0] as Value, ...asValues(name, operands.slice(1))] : asValues(name, operands),
+  const call = (...operands: (Value | Scalar)[]): Value => {
+    const context = scalarContext(
+      operands.flatMap((operand, position) =>
+        isScalar(operand) || isCondition(position) ? [] : [operand.spec],
+      ),
     );
-  return Object.assign(call, { op: emitter.op, arity, workingDType, at });
+    return emitter(
+      operands.map((operand) => (isScalar(operand) ? filled(operand, weakDType(operand, context)) : operand)),
+    );
+  };
+  return Object.assign(call, { op: emitter.op, arity, scalarContext, at });
 }

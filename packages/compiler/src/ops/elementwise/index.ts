@@ -1,5 +1,20 @@
 export * from "./activations.ts";
-export * from "./arithmetic.ts";
+export {
+  abs,
+  add,
+  conj,
+  div,
+  floor,
+  hypot,
+  maximum,
+  minimum,
+  mul,
+  neg,
+  remainder,
+  sign,
+  square,
+  sub,
+} from "./arithmetic.ts";
 export * from "./bitwise.ts";
 export * from "./logic.ts";
 export * from "./transcendental.ts";

@@ -67,6 +67,14 @@ struct Folding {
     }
   }
 
+  static void Scan(void* result, const void* row, size_t count) {
+    Total total = static_cast<T*>(result)[0] = static_cast<const T*>(row)[0];
+    for (size_t i = 1; i < count; ++i) {
+      total = Combine(total, static_cast<const T*>(row)[i]);
+      static_cast<T*>(result)[i] = static_cast<T>(total);
+    }
+  }
+
   static void Finish(void* result, const void* totals, size_t count) {
     for (size_t i = 0; i < count; ++i)
       static_cast<T*>(result)[i] = static_cast<T>(static_cast<const Total*>(totals)[i]);
@@ -76,5 +84,5 @@ struct Folding {
 template <class Formula, class T, class Total>
 constexpr Fold FoldOf() {
   using F = Folding<Formula, T, Total>;
-  return {F::Begin, F::PerRow, F::PerColumn, F::Finish};
+  return {F::Begin, F::PerRow, F::PerColumn, F::Finish, F::Scan};
 }
