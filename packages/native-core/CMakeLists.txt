@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
 project(tenspool_core CXX)
 
@@ -25,7 +25,7 @@ include_directories(SYSTEM ${OPENBLAS_INCLUDE} ${HIGHWAY_INCLUDE})
 add_compile_options(-Wall -Wextra -Werror -fwrapv -ffp-contract=off -fno-math-errno -fno-trapping-math
                     -ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.)
 # Node has already loaded the system's libstdc++, which may be older than ours.
-add_link_options(-static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:-z,noexecstack
+add_link_options($<$<CONFIG:Release>:-s> -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:-z,noexecstack
                  LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map)
 
 # The loops come from the compiler's formulas. They are compiled again only if their text has changed.
@@ -75,3 +75,8 @@ target_compile_definitions(addon PRIVATE NAPI_VERSION=8)
 target_link_libraries(addon PRIVATE tenspool)
 
 install(TARGETS tenspool addon DESTINATION .)
+# A conda compiler writes its own folder into every search path.
+install(CODE [[
+  file(RPATH_REMOVE FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/libtenspool.so")
+  file(RPATH_SET FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/tenspool.node" NEW_RPATH "$ORIGIN")
+]])

@@ -10,7 +10,7 @@ const backend = backendFor(traits);
 
 const sources = new Map<string, string>();
 for (const { op, inputs, attrs } of eagerCalls) {
-  for (const { code } of compile(singleOpGraph(op, inputs, attrs), inputs, backend).steps) {
+  for (const { code } of compile(singleOpGraph(op, inputs, attrs), inputs, backend).stretches[0].steps) {
     if (code !== "") sources.set(createHash("sha256").update(code).digest("hex"), code);
   }
 }
