@@ -5,7 +5,8 @@ import { compareWithAuditwheel } from "../audit/compare.ts";
 import { type BenchFlags, benchCommand, runBenchmarks } from "./command.ts";
 import { WORKLOAD_NAMES } from "./workloads.ts";
 
-await benchCommand([...WORKLOAD_NAMES, "audit"])
+const command = benchCommand([...WORKLOAD_NAMES, "audit"]);
+await command
   .action(async (named: string[], flags: BenchFlags) => {
     const isWanted = (name: string): boolean => named.length === 0 || named.includes(name);
     const workloads = WORKLOAD_NAMES.filter(isWanted);
@@ -19,5 +20,11 @@ await benchCommand([...WORKLOAD_NAMES, "audit"])
 
 /** The pinned peers are CPU builds. On a GPU, the ones that match its driver are the user's own. */
 async function defaultPython(device: BenchFlags["device"]): Promise<string> {
-  return device === "cuda" ? "python3" : join(await environmentPrefix("peers"), "bin", "python");
+  if (device === "cuda") return "python3";
+  const prefix = await environmentPrefix("peers").catch((error: Error) =>
+    command.error(
+      `error: ${error.message}\nOr pass --python, with an interpreter that has PyTorch, JAX and Optax.`,
+    ),
+  );
+  return join(prefix, "bin", "python");
 }
