@@ -10,7 +10,7 @@
 #include <thread>
 #include <utility>
 
-#include "cpu/thread_count.h"
+#include "cpu/host_limits.h"
 
 namespace tenspool::cpu {
 namespace {

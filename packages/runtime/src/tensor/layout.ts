@@ -42,7 +42,7 @@ export class Layout implements InputLayout {
 }
 
 /** Starting afresh only costs the caches some misses. */
-const mostLayouts = 2 ** 14;
+const mostLayouts = 2 ** 15;
 let known = new Trie<Layout>();
 let count = 0;
 
