@@ -15,6 +15,9 @@ const number: InputLayout = { ...tensor([]), role: "argument" };
 const vector = tensor([64]);
 const matrix = tensor([64, 64]);
 
+/** Rows that are whole 128-bit words, and rows that are not. */
+const lengths = [64, 63];
+
 const unary = [ops.neg, ops.abs, ops.square, ops.sqrt, ops.exp, ops.log, ops.tanh, ops.sigmoid, ops.relu];
 const arithmetic = [ops.add, ops.sub, ops.mul, ops.div];
 const binary = [...arithmetic, ops.maximum, ops.minimum, ops.equal, ops.less, ops.greater];
@@ -30,8 +33,8 @@ const conversions: readonly (readonly [DType, DType])[] = [
   ["int32", "int64"],
 ];
 
-/** Whole tensors, rows and columns; short and long; in 128-bit words and not. */
-const reductions: readonly (readonly [readonly number[], number | undefined])[] = [64, 63].flatMap((size) => [
+/** Whole tensors, rows and columns; short and long. */
+const reductions: readonly (readonly [readonly number[], number | undefined])[] = lengths.flatMap((size) => [
   [[size], undefined],
   [[size * (2 ** 20 + 1)], undefined],
   [[64, size], 1],
@@ -44,7 +47,7 @@ export const eagerCalls: readonly EagerCall[] = [
   ...binary.flatMap(({ op }) => [vector, number].map((other) => ({ op, inputs: [vector, other] }))),
   ...arithmetic.flatMap(({ op }) => [
     { op, inputs: [number, vector] },
-    { op, inputs: [matrix, vector] },
+    ...lengths.map((length) => ({ op, inputs: [tensor([64, length]), tensor([length])] })),
     { op, inputs: [tensor([]), number] },
   ]),
   { op: ops.where.op, inputs: [tensor([64], "bool"), vector, vector] },
@@ -56,6 +59,12 @@ export const eagerCalls: readonly EagerCall[] = [
   ...[ops.sum, ops.max].flatMap(({ op }) =>
     reductions.map(([shape, axis]) => ({ op, inputs: [tensor(shape)], attrs: { axis, keepDims: false } })),
   ),
-  ...[64, 63].map((size) => ({ op: ops.softmax.op, inputs: [tensor([64, size])], attrs: { axis: -1 } })),
+  ...lengths.map((size) => ({ op: ops.softmax.op, inputs: [tensor([64, size])], attrs: { axis: -1 } })),
+  { op: ops.full.op, inputs: [number], attrs: { shape: [64], dtype: "float32" } },
+  { op: ops.assign.op, inputs: [{ ...vector, role: "variable" }, vector] },
+  ...lengths.map((length) => ({
+    op: ops.contiguous.op,
+    inputs: [{ ...tensor([64, length]), strides: [1, 64] }],
+  })),
   { op: ops.matmul.op, inputs: [matrix, matrix] },
 ];

@@ -73,9 +73,8 @@ const char* Libraries(void* handle) {
 
 tsp_code Allocate(void* handle, uint64_t bytes, void** address, tsp_error* error) {
   // Atomics on narrow elements touch the whole word around them, and drivers refuse a size of 0.
-  const uint64_t words = std::max<uint64_t>(bytes / 4 + (bytes % 4 != 0), 1);
-  return OnDevice(handle, error,
-                  [&](Device&) { *address = vendor::Allocate(std::max(bytes, 4 * words)).release(); });
+  const uint64_t padded = std::max({bytes, (bytes + 3) / 4 * 4, uint64_t{4}});
+  return OnDevice(handle, error, [&](Device&) { *address = vendor::Allocate(padded).release(); });
 }
 
 void Free(void* handle, void* address, uint64_t) {

@@ -14,9 +14,7 @@
 namespace tenspool::gpu::cuda {
 namespace {
 
-// The major versions whose interfaces agree with the headers in all that the plugin uses.
 constexpr int kOldestMajor = 12;
-constexpr int kNewestMajor = 13;
 
 std::vector<std::string> FoldersIn(const char* variable) {
   const std::string list = EnvironmentVariable(variable);
@@ -76,7 +74,7 @@ std::string Cure(const ToolkitLibrary& library, int major) {
 void OpenToolkitLibrary(const ToolkitLibrary& library,
                         const std::function<void(const SharedLibrary&)>& accept) {
   // A library makes code that needs a driver of its own major version or later.
-  const int newest = std::min(kNewestMajor, driver().version / 1000);
+  const int newest = std::min(library.newest_major, driver().version / 1000);
   const std::vector<std::string> folders = SearchedFolders();
   std::string reason = std::string(library.file) + '.' + std::to_string(newest) + " was not found";
   for (int major = newest; major >= kOldestMajor; --major) {

@@ -15,6 +15,8 @@ struct ToolkitLibrary {
   const char* pip_package;    // "nvidia-cuda-nvrtc"
   const char* conda_package;  // "cuda-nvrtc"
   const char* consequence;    // Completes "NVRTC cannot be used, so ...".
+  // Versions 12 and 13 agree with the headers in all that the plugin uses.
+  int newest_major = 13;
 };
 
 // Offers `accept` each installed copy that the driver can run, until one does not throw Error. If there is

@@ -12,9 +12,8 @@ Owned<DeviceMemory> Allocate(uint64_t bytes) {
   const CUresult result = driver().cuMemAlloc(&address, bytes);
   size_t free = 0, total = 0;
   if (result == CUDA_ERROR_OUT_OF_MEMORY && driver().cuMemGetInfo(&free, &total) == CUDA_SUCCESS) {
-    throw Error(TSP_RESOURCE_EXHAUSTED, "The card is out of memory: " + std::to_string(bytes) +
-                                            " bytes were asked for, and " + std::to_string(free >> 20) +
-                                            " of its " + std::to_string(total >> 20) + " MiB are free.");
+    throw Error(TSP_RESOURCE_EXHAUSTED, "The card has " + std::to_string(free >> 20) + " of its " +
+                                            std::to_string(total >> 20) + " MiB free.");
   }
   Check(result, "allocate memory");
   return Own<DeviceMemory>(address);

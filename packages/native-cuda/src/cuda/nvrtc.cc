@@ -20,6 +20,7 @@ constexpr cuda::ToolkitLibrary kNvrtc = {kCompilerName, "libnvrtc.so", "nvidia-c
 
 // Generated kernels take a __grid_constant__ parameter.
 constexpr int kOldestCapability = 70;
+constexpr int kOldestCapabilityOfCuda13 = 75;
 
 int CapabilityOf(const Card& card) { return std::stoi(card.architecture.substr(sizeof "sm_" - 1)); }
 
@@ -95,10 +96,8 @@ class Nvrtc final : public Compiler {
     Check(api_.nvrtcGetSupportedArchs(known.data()));
     const int capability = CapabilityOf(card);
     std::erase_if(known, [&](int each) { return each > capability; });
-    if (known.empty()) {
-      throw Error(TSP_UNAVAILABLE,
-                  "version " + version_ + " has dropped " + card.architecture + ", which needs CUDA 12");
-    }
+    if (known.empty())
+      throw Error(TSP_UNAVAILABLE, "version " + version_ + " does not know " + card.architecture);
     const int best = std::ranges::max(known);
     machine_code_ = best / 10 == capability / 10;
     target_ =
@@ -126,9 +125,11 @@ std::unique_ptr<Compiler> Compiler::Open(const Card& card) {
   if (CapabilityOf(card) < kOldestCapability) {
     throw Error(TSP_UNAVAILABLE, "Tenspool's kernels need sm_70 or later. Use a newer card, or the CPU.");
   }
+  cuda::ToolkitLibrary wanted = kNvrtc;
+  if (CapabilityOf(card) < kOldestCapabilityOfCuda13) wanted.newest_major = 12;
   std::unique_ptr<Compiler> compiler;
   cuda::OpenToolkitLibrary(
-      kNvrtc, [&](const SharedLibrary& found) { compiler = std::make_unique<Nvrtc>(found, card); });
+      wanted, [&](const SharedLibrary& found) { compiler = std::make_unique<Nvrtc>(found, card); });
   return compiler;
 }
 

@@ -1,0 +1,77 @@
+import * as tp from "tenspool";
+import { describe, expect, test } from "vitest";
+import { failure, numbers } from "../../../runtime/test/device/expectations.ts";
+import { countOf, sample, wholeNumbers } from "../../../runtime/test/device/samples.ts";
+import { expectSameAsCpu } from "./against-cpu.ts";
+import { reductionCases } from "./reduction-cases.ts";
+
+describe.each(reductionCases)("$name", ({ shape, axis }) => {
+  test("sums, in floats and in 64-bit integers", () => {
+    expectSameAsCpu(() => ["float32", "int8"].map((dtype) => sample(shape, 0, dtype).sum({ axis })));
+  });
+
+  test("a NaN anywhere wins the maximum", () => {
+    const count = countOf(shape);
+    for (const at of [0, 1, count >> 1, count - 1]) {
+      expectSameAsCpu(() => tp.tensor(wholeNumbers(count).with(at, Number.NaN), { shape }).max({ axis }));
+    }
+  });
+
+  test("fuses its producers, a second reduction, and the work on each row", () => {
+    const fused = tp.jit((x, y) => {
+      const product = x.mul(y);
+      return [product, product.sum({ axis }).sub(x.min({ axis })).mul(3)];
+    });
+    expectSameAsCpu(() => fused(sample(shape), sample(shape, 1)));
+  });
+
+  test("walks each row three times", () => {
+    const centred = tp.jit((x) => {
+      const shifted = x.sub(x.max({ axis, keepDims: true }));
+      return shifted.add(shifted.sum({ axis, keepDims: true }));
+    });
+    expectSameAsCpu(() => centred(sample(shape)));
+  });
+});
+
+test("2^25 ones sum to 2^25, past where a running float32 total stops growing", () => {
+  expect(
+    tp
+      .tensor(new Float32Array(2 ** 25).fill(1))
+      .sum()
+      .item(),
+  ).toBe(2 ** 25);
+});
+
+test.each(["bool", "uint8", "int16", "uint64", "float64"])(
+  "%s goes through shuffles and shared memory",
+  (dtype) => {
+    const x = () => tp.abs(sample([8, 2048])).astype(dtype);
+    expectSameAsCpu(() => [x().max({ axis: 1 }), x().transpose().add(x().transpose()).min({ axis: 0 })]);
+  },
+);
+
+test.each([
+  [[3, 40], 1],
+  [[2, 40000], 1],
+  [[9000, 8], 0],
+])("a variable takes the sums of %j along axis %i in place", (shape, axis) => {
+  expectSameAsCpu(() => {
+    const total = tp.variable(sample([shape[1 - axis]], 1));
+    const step = tp.jit((x) => total.assignAdd(x.sum({ axis })));
+    step(sample(shape));
+    step(sample(shape, 2));
+    return total.read();
+  });
+});
+
+test("a check after two stages reports, and the variable keeps its value", () => {
+  const total = tp.variable(tp.zeros([]));
+  const step = tp.jit((x) => {
+    const sum = x.sum();
+    tp.assert(sum.less(10), "the sum is too large");
+    total.assign(sum);
+  });
+  expect(failure(() => step(tp.tensor(new Float32Array(200000).fill(1))))).toContain("the sum is too large");
+  expect(numbers(total)).toEqual([0]);
+});

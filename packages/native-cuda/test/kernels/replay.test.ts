@@ -1,0 +1,77 @@
+import * as tp from "tenspool";
+import { expect, test } from "vitest";
+import { failure, numbers } from "../../../runtime/test/device/expectations.ts";
+import { indices, sample } from "../../../runtime/test/device/samples.ts";
+import { expectSameAsCpu } from "./against-cpu.ts";
+
+/** Products read its input and write one result; generated kernels read it too, and write the other. */
+function network(width) {
+  const [entry, middle] = [
+    [width, 4],
+    [4, 4],
+  ].map((shape) => tp.variable(tp.sign(sample(shape))));
+  const calls = tp.variable(tp.zeros([4]));
+  return tp.jit((x) => {
+    const hidden = tp.sign(x.matmul(entry)).add(calls).matmul(middle);
+    calls.assignAdd(tp.sign(hidden.max({ axis: 0 })));
+    const last = tp.abs(hidden.sub(hidden.min({ axis: 1, keepDims: true }))).matmul(middle);
+    return [last, x.sum({ axis: 1 }).add(last.sum({ axis: 1 }))];
+  });
+}
+
+test.each([
+  ["small", [8, 12]],
+  ["large", [1100, 256]],
+])("every call has its own %s input, and every result is kept", (_, shape) => {
+  expectSameAsCpu(() => {
+    const step = network(shape[1]);
+    const inputs = Array.from({ length: 6 }, (_, salt) => sample(shape, salt));
+    return inputs.flatMap((x) => step(x));
+  });
+});
+
+test("an input that stood still begins to move, and the scratch memory moves", () => {
+  expectSameAsCpu(() => {
+    const step = network(12);
+    const still = sample([8, 12]);
+    const results = [still, still, still, still, sample([8, 12], 1), still, sample([8, 12], 2)].flatMap((x) =>
+      step(x),
+    );
+    results.push(tp.jit((x) => x.matmul(x.transpose()).sum())(tp.sign(sample([2000, 2]))));
+    return [...results, ...[3, 4, 5].flatMap((salt) => step(sample([8, 12], salt)))];
+  });
+});
+
+test("a fault in a replay is reported, stops every later write, and then clears", () => {
+  const table = tp.variable(sample([5, 4]));
+  const weight = sample([4, 4]);
+  const step = tp.jit((picks) => {
+    const rows = tp.take(table, picks, { axis: 0 }).matmul(weight);
+    table.assignAdd(
+      tp
+        .sign(
+          rows
+            .sub(rows.max({ axis: 1, keepDims: true }))
+            .matmul(weight)
+            .sum({ axis: 0 }),
+        )
+        .add(2),
+    );
+  });
+  const [good, bad] = [indices([0, 1, 2]), indices([0, 7, 2])];
+  for (let call = 0; call < 4; call++) step(good);
+  const before = numbers(table);
+  expect(failure(() => [bad, good].map((picks) => step(picks)))).toContain("index 7");
+  expect(numbers(table)).toEqual(before);
+  step(good);
+  expect(numbers(table)).not.toEqual(before);
+});
+
+test("uploads that go round the pinned areas keep their values, though the host's array changes at once", () => {
+  const host = new Int32Array(700001);
+  const tensors = Array.from({ length: 8 }, (_, value) => tp.tensor(host.fill(value)));
+  host.fill(-1);
+  expect(tensors.map((each) => [...new Set(each.toTypedArray())])).toEqual(
+    tensors.map((_, value) => [value]),
+  );
+});

@@ -1,0 +1,106 @@
+import { expect, test } from "vitest";
+import { simulate } from "./simulate.ts";
+
+test("two cards work in turn, each in its own memory and with its own faults", async () => {
+  const { result } = await simulate(({ tp, failure }) => {
+    const first = tp.tensor(
+      [
+        [1, 2],
+        [3, 4],
+      ],
+      { device: "cuda:0" },
+    );
+    const second = first.add(1).to("cuda:1");
+    const f = tp.jit((x) => x.matmul(x).sub(x.sum()));
+    const [a, b] = [f(first), f(second)];
+    tp.take(first, tp.tensor([9n], { device: "cuda:0" }), { axis: 0 });
+    return {
+      second: [b.device, b.toArray()],
+      fault: failure(() => a.toArray()),
+      first: [a.device, a.toArray()],
+      mixed: failure(() => first.add(second)),
+      third: failure(() => tp.tensor([1], { device: "cuda:2" })),
+    };
+  });
+  expect(result).toEqual({
+    second: [
+      "cuda:1",
+      [
+        [2, 7],
+        [14, 23],
+      ],
+    ],
+    fault: expect.stringMatching(/^OutOfRange: take: index 9 /),
+    first: [
+      "cuda:0",
+      [
+        [-3, 0],
+        [5, 12],
+      ],
+    ],
+    mixed: expect.stringMatching(/^InvalidArgument: add: .*cuda:0.*cuda:1/),
+    third: expect.stringMatching(/^NotFound: .*cuda:2/),
+  });
+});
+
+test("a full card says so, leaves the other alone, and works again once memory is freed", async () => {
+  const { result } = await simulate(
+    ({ tp, failure }) => {
+      const upload = (device) => tp.tensor(new Float32Array(10 << 20).fill(3), { device });
+      const held = upload("cuda:0");
+      const full = failure(() => upload("cuda:0"));
+      const other = upload("cuda:1").slice(-1).item();
+      held.dispose();
+      return [full, other, upload("cuda:0").slice(-1).item()];
+    },
+    { pose: { memoryMebibytes: 64 } },
+  );
+  expect(result).toEqual([
+    expect.stringMatching(
+      /^ResourceExhausted: cuda:0 is out of memory: .* The card has 23 of its 64 MiB free.$/,
+    ),
+    3,
+    3,
+  ]);
+});
+
+test("workers open one card at once, replay on it, and leave nothing behind", async () => {
+  const { result, count } = await simulate(async () => {
+    const { Worker } = process.getBuiltinModule("node:worker_threads");
+    const { once } = process.getBuiltinModule("node:events");
+    const source = `const { parentPort, workerData } = process.getBuiltinModule("node:worker_threads");
+      const tp = await im${"port"}("tenspool");
+      const step = tp.jit((x) => [1, 2, 3, 4].reduce((y) => y.matmul(x), x));
+      const x = tp.tensor([[workerData, 0], [0, 1]]);
+      parentPort.postMessage([1, 2, 3, 4, 5].map(() => step(x).toArray()[0][0]).at(-1));`;
+    const run = async (workerData) => {
+      const worker = new Worker(source, { eval: true, workerData });
+      const [[value]] = await Promise.all([once(worker, "message"), once(worker, "exit")]);
+      return value;
+    };
+    return Promise.all([1, 2, 3].map(run));
+  });
+  expect(result).toEqual([1, 32, 243]);
+  expect(count("cuGraphLaunch")).toBeGreaterThan(0);
+  expect([count("cuDevicePrimaryCtxRetain"), count("cuDevicePrimaryCtxRelease_v2")]).toEqual([3, 3]);
+});
+
+test("async calls replay from other threads, which have no context of their own", async () => {
+  const { result, count } = await simulate(async ({ tp }) => {
+    const step = tp.jit((x) => [1, 2, 3, 4].reduce((y) => y.matmul(x), x));
+    const powers = await Promise.all(
+      [1, 2, 3, 4].map((base) =>
+        step.async(
+          tp.tensor([
+            [base, 0],
+            [0, 1],
+          ]),
+        ),
+      ),
+    );
+    await powers[3].ready();
+    return powers.map((power) => power.toArray()[0][0]);
+  });
+  expect(result).toEqual([1, 32, 243, 1024]);
+  expect(count("cuGraphLaunch")).toBeGreaterThan(0);
+});
