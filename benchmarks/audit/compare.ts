@@ -87,7 +87,8 @@ async function runOnce(
 ): Promise<Result> {
   const out = mkdtempSync(join(folder, "out-"));
   const args = [...program, command, wheel, ...(command === "repair" ? ["-w", out] : [])];
-  const env = { PATH, LD_LIBRARY_PATH: libraryPath, GITHUB_ACTIONS: "false" };
+  // Where NODE_EXTRA_CA_CERTS is set, every Node process parses certificates before it starts.
+  const env = { PATH, LD_LIBRARY_PATH: libraryPath, GITHUB_ACTIONS: "false", NODE_EXTRA_CA_CERTS: undefined };
   const measurement: Measurement = JSON.parse(
     (await execa(python, ["-IS", MEASURE, ...args], { env })).stdout,
   );

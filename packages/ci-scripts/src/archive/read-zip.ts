@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { pipeline, Readable } from "node:stream";
-import { crc32, createInflateRaw, inflateRawSync } from "node:zlib";
+import { constants, crc32, createInflateRaw, inflateRawSync } from "node:zlib";
 import { type Entry, fromRandomAccessReaderPromise, getFileNameLowLevel, RandomAccessReader } from "yauzl";
 import { messageOf } from "../errors.ts";
 import { type ArchiveEntry, BadArchiveError, readWhole } from "./entry.ts";
@@ -139,7 +139,8 @@ function inflate({
 }: PackedData): Iterable<Buffer> | AsyncIterable<Buffer> {
   if (method === ZipMethod.stored) return packedChunks();
   if (Math.max(size, packedSize) <= CHUNK_SIZE / 4) {
-    return [inflateRawSync(Buffer.concat([...packedChunks()]), { maxOutputLength: size + 1 })];
+    const options = { maxOutputLength: size + 1, chunkSize: Math.max(size + 1, constants.Z_MIN_CHUNK) };
+    return [inflateRawSync(Buffer.concat([...packedChunks()]), options)];
   }
   // The stream's own iteration reports any failure, so the callback has nothing to add.
   const source = Readable.from(packedChunks(), { highWaterMark: 1 });

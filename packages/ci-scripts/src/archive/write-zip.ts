@@ -1,5 +1,5 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
-import { ZipWriter } from "@zip.js/zip.js/lib/zip-core-writer.js";
+import { ZipArchiveEntry, ZipArchiveOutputStream } from "compress-commons";
 import type { PackedData } from "./read-zip.ts";
 import { portableMode } from "./timestamp.ts";
 
@@ -8,52 +8,85 @@ export interface PackedEntry extends PackedData {
   readonly mode: number;
 }
 
-const REGULAR_FILE = 0o100000;
-
-/** Writes entries that are already compressed. The bytes depend only on them, their order and `time`. */
-export async function writeZip(file: string, entries: readonly PackedEntry[], time: Date): Promise<void> {
+/**
+ * Writes entries that are already compressed. The bytes depend only on them, their order and `time`. Sizes
+ * are stated before the data, since PyPI refuses a wheel that states them after.
+ */
+export function writeZip(file: string, entries: readonly PackedEntry[], time: Date): void {
   const descriptor = openSync(file, "wx");
   try {
-    const output = new WritableStream<Uint8Array>({ write: (chunk) => writeFileSync(descriptor, chunk) });
-    const zip = new ZipWriter(output, {
-      passThrough: true,
-      useWebWorkers: false,
-      extendedTimestamp: false,
-      lastModDate: time,
-      rawLastModDate: dosTime(time),
-    });
-    for (const { path, mode, method, crc32, size, packedSize, packedChunks } of entries) {
-      const reader = { readable: toStream(packedChunks()), size: packedSize };
-      await zip.add(path, reader, {
-        compressionMethod: method,
-        crc32,
-        uncompressedSize: size,
-        externalFileAttributes: ((REGULAR_FILE | portableMode(mode)) << 16) >>> 0,
-      });
-    }
-    await zip.close();
+    const zip = new PassThroughZip(descriptor);
+    for (const entry of entries) zip.addPacked(entry, time);
+    zip.finish();
+    zip.flush();
   } finally {
     closeSync(descriptor);
   }
 }
 
-function toStream(chunks: Iterable<Buffer>): ReadableStream<Uint8Array> {
-  const iterator = chunks[Symbol.iterator]();
-  return new ReadableStream({
-    pull(controller) {
-      const { done, value } = iterator.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-  });
+const ZIP64 = { marker: 0xffffffff, extraField: 1, version: 45 } as const;
+const BUFFER_SIZE = 2 ** 16;
+
+/** The published types leave this method out. */
+type Header = ZipArchiveEntry & { setVersionNeededToExtract(version: number): void };
+
+/** The library writes the records. This skips its compression step, and sends its output straight to a file. */
+class PassThroughZip extends ZipArchiveOutputStream {
+  declare offset: number;
+  readonly #descriptor: number;
+  #pending: Buffer[] = [];
+  #flushedTo = 0;
+
+  constructor(descriptor: number) {
+    super();
+    this.#descriptor = descriptor;
+  }
+
+  addPacked({ path, mode, method, crc32, size, packedSize, packedChunks }: PackedEntry, time: Date): void {
+    const header = new ZipArchiveEntry() as Header;
+    header.setName(path);
+    header.setTime(time);
+    header.setUnixMode(portableMode(mode));
+    header.setMethod(method);
+    header.setCrc(crc32);
+    this._normalizeEntry(header);
+    header.getGeneralPurposeBit().useDataDescriptor(false);
+
+    // Left to itself, the library would put ZIP64 sizes after the data.
+    const isLarge = Math.max(size, packedSize) > ZIP64.marker;
+    header.setSize(isLarge ? ZIP64.marker : size);
+    header.setCompressedSize(isLarge ? ZIP64.marker : packedSize);
+    if (isLarge) {
+      header.setVersionNeededToExtract(ZIP64.version);
+      header.setExtra(zip64Sizes(size, packedSize));
+    }
+    this._writeLocalFileHeader(header);
+    for (const chunk of packedChunks()) this.write(chunk);
+    header.setSize(size);
+    header.setCompressedSize(packedSize);
+    this._afterAppend(header);
+  }
+
+  override write(chunk: Buffer | string): boolean {
+    const bytes = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
+    this.#pending.push(bytes);
+    this.offset += bytes.length;
+    if (this.offset - this.#flushedTo >= BUFFER_SIZE) this.flush();
+    return true;
+  }
+
+  flush(): void {
+    writeFileSync(this.#descriptor, Buffer.concat(this.#pending));
+    this.#pending = [];
+    this.#flushedTo = this.offset;
+  }
 }
 
-const DOS_RANGE = [Date.UTC(1980, 0, 1), Date.UTC(2107, 11, 31)] as const;
-
-/** In UTC: the library would use the local time zone. */
-function dosTime(time: Date): number {
-  const date = new Date(Math.min(Math.max(time.getTime(), DOS_RANGE[0]), DOS_RANGE[1]));
-  const day = ((date.getUTCFullYear() - 1980) << 9) | ((date.getUTCMonth() + 1) << 5) | date.getUTCDate();
-  const clock = (date.getUTCHours() << 11) | (date.getUTCMinutes() << 5) | (date.getUTCSeconds() >> 1);
-  return day * 2 ** 16 + clock;
+function zip64Sizes(size: number, packedSize: number): Buffer {
+  const field = Buffer.alloc(20);
+  field.writeUInt16LE(ZIP64.extraField, 0);
+  field.writeUInt16LE(16, 2);
+  field.writeBigUInt64LE(BigInt(size), 4);
+  field.writeBigUInt64LE(BigInt(packedSize), 12);
+  return field;
 }

@@ -4,13 +4,17 @@ import type { PackageContents } from "../package/contents.ts";
 import { scanPackage } from "../package/scan-package.ts";
 import { type LinuxTag, tagName } from "../policy/platform-tag.ts";
 import { analyse } from "./analysis.ts";
-import { checkBinary, checkFormats } from "./check-binaries.ts";
+import { checkBinary } from "./check-binaries.ts";
+import { checkFit, checkMuslVersion } from "./check-fit.ts";
+import { checkFormats } from "./check-formats.ts";
+import { checkGpuCode } from "./check-gpu-code.ts";
 import { checkManifest } from "./check-manifest.ts";
 import { checkLinks, checkSize } from "./check-packaging.ts";
-import { checkFit, checkMuslVersion, checkPortability } from "./check-tags.ts";
+import { checkPortability } from "./check-portability.ts";
 import { checkWheel } from "./check-wheel.ts";
 import { type Finding, type RatedFinding, warning } from "./finding.ts";
-import { gpuCoverage } from "./gpu-coverage.ts";
+import { gpuReport } from "./gpu-report.ts";
+import { collectUnits } from "./gpu-units.ts";
 import { namesWithStatus, neededLibraries } from "./needed-libraries.ts";
 import { type AuditOptions, type Settings, toSettings } from "./options.ts";
 import type { AuditReport } from "./report.ts";
@@ -33,7 +37,7 @@ function judge(contents: PackageContents, settings: Settings): AuditReport {
   const askedClaims = settings.tags.map(tagName);
   const claimed = [...new Set([...ownClaims, ...askedClaims])];
   const allowPartial = new PatternSet(settings.allowPartial);
-  const gpu = gpuCoverage(contents, { ...settings, allowPartial });
+  const units = collectUnits(members, allowPartial);
   const unused = (option: string, what: string) => (pattern: string) =>
     warning(
       "unused-pattern",
@@ -47,10 +51,10 @@ function judge(contents: PackageContents, settings: Settings): AuditReport {
     ),
     ...checkPortability(tags, graph, requirementsOf),
     ...checkMuslVersion(tags, input),
-    ...checkManifest(contents, graph),
+    ...checkManifest(contents),
     ...graph.packaged.flatMap(checkBinary),
     ...checkFormats(contents, claimed),
-    ...gpu.findings,
+    ...checkGpuCode(units, { ...settings, allowPartial }, basename(input)),
     ...checkWheel(contents),
     ...checkLinks(contents),
     ...checkSize(contents, settings.maxSize),
@@ -88,7 +92,7 @@ function judge(contents: PackageContents, settings: Settings): AuditReport {
       libc: binary.libc,
     })),
     unjudged: unjudged.map(({ file, format }) => ({ file, format })),
-    gpu: gpu.report,
+    gpu: gpuReport(units, settings.cards),
     problems: distinct(findings.filter(fails)),
     warnings: distinct(findings.filter((finding) => !fails(finding))),
   };

@@ -1,7 +1,6 @@
 import { isLibraryName } from "../binary/identify.ts";
 import type { LinkNode } from "../linking/link-node.ts";
 import { isLeaked } from "../linking/search-path.ts";
-import type { PackageContents } from "../package/contents.ts";
 import { isDriver } from "../policy/library-kinds.ts";
 import { listed, problem, type RatedFinding, warning } from "./finding.ts";
 
@@ -10,43 +9,10 @@ export function checkBinary(node: LinkNode): RatedFinding[] {
   return [checkDriver, checkStack, checkSearchPath, checkSegments].flatMap((check) => check(node) ?? []);
 }
 
-/** Names each binary that the other checks could not look at. `claims` are the package's tags. */
-export function checkFormats({ members, kind }: PackageContents, claims: readonly string[]): RatedFinding[] {
-  const nothingJudged = !members.some(({ binary }) => binary?.linux) && !claims.includes("any");
-  const claimsLinux = claims.some((claim) => claim.includes("linux"));
-  return members.flatMap(({ path, size, linkTarget, binary }) => {
-    if (binary?.unjudged) {
-      const { format, os } = binary.unjudged;
-      // Launchers for other systems and static libraries ride along in many a sound package.
-      const isPayload =
-        kind === "binary"
-          ? binary.gpuUnits.length === 0
-          : os && (nothingJudged || (claimsLinux && isLibraryName(path)));
-      const scope = binary.gpuUnits.length > 0 ? "only its GPU code was checked" : "it was not checked";
-      return (isPayload ? problem : warning)(
-        "unjudged-binary",
-        path,
-        `${path} (${format}) is not a Linux library or executable that the audit has rules for, so ${scope}.`,
-      );
-    }
-    if (binary || linkTarget !== undefined || !isLibraryName(path)) return [];
-    // A text file named like a library may be a linker script. An addon has no such excuse.
-    const rate = size === 0 || path.endsWith(".node") ? problem : warning;
-    return rate(
-      "not-a-binary",
-      path,
-      `${path} is named like a library, but is ${size === 0 ? "empty" : "not a binary of a known format"}. Check what the build packed.`,
-    );
-  });
-}
-
 function checkDriver({ path, binary }: LinkNode): RatedFinding | undefined {
   if (!isDriver(binary.soname ?? "") && !(isLibraryName(path) && isDriver(path))) return undefined;
-  return problem(
-    "bundled-driver",
-    path,
-    `${path} is part of a GPU driver, which must match the user's kernel module. Leave it out.`,
-  );
+  const message = `${path} is part of a GPU driver, which must match the user's kernel module. Leave it out.`;
+  return problem("bundled-driver", path, message);
 }
 
 /** glibc gives a library without the marker an executable stack, except on these. */
@@ -65,22 +31,16 @@ function checkStack({ path, binary, libc }: LinkNode): RatedFinding | undefined 
     stack === "unmarked" && isLibrary && libc === "glibc" && !PLAIN_BY_DEFAULT.has(architecture);
   if (stack !== "executable" && !byDefault) return undefined;
   const cause = byDefault ? "has no GNU_STACK segment, so it gets" : "asks for";
-  return problem(
-    "executable-stack",
-    path,
-    `${path} ${cause} an executable stack, which glibc 2.41 refuses to a library and SELinux to a program. Link with -Wl,-z,noexecstack.`,
-  );
+  const message = `${path} ${cause} an executable stack, which glibc 2.41 refuses to a library and SELinux to a program. Link with -Wl,-z,noexecstack.`;
+  return problem("executable-stack", path, message);
 }
 
 function checkSearchPath({ path, binary }: LinkNode): RatedFinding | undefined {
   const leaked = [...new Set([...binary.rpath, ...binary.runpath])].filter(isLeaked);
   if (leaked.length === 0) return undefined;
-  const places = listed(leaked.map((entry) => entry || "the working directory"));
-  return problem(
-    "leaked-search-path",
-    path,
-    `${path} searches ${places} for libraries, outside the package. Use paths from $ORIGIN, or run repair.`,
-  );
+  const places = listed(leaked.map((entry) => entry || "the working directory (an empty entry)"));
+  const message = `${path} searches ${places} for libraries, outside the package. Use paths from $ORIGIN, or run repair.`;
+  return problem("leaked-search-path", path, message);
 }
 
 const PAGE = 2 ** 12;
@@ -92,16 +52,10 @@ function checkSegments({ path, binary }: LinkNode): RatedFinding | undefined {
   const segment = misalignedFor((alignment) => Math.max(PAGE, alignment));
   if (segment) {
     const place = `offset 0x${segment.offset.toString(16)} and address 0x${segment.address.toString(16)}`;
-    return problem(
-      "misaligned-segment",
-      path,
-      `${path} has a LOAD segment whose ${place} are not aligned alike, so the loader can refuse it. Strip before patching, and avoid patchelf 0.18.0.`,
-    );
+    const message = `${path} has a LOAD segment whose ${place} are not aligned alike, so the loader can refuse it. Strip before patching, and avoid patchelf 0.18.0.`;
+    return problem("misaligned-segment", path, message);
   }
   if (binary.architecture !== "aarch64" || !misalignedFor(() => LARGEST_ARM_PAGE)) return undefined;
-  return warning(
-    "small-page-alignment",
-    path,
-    `${path} does not load on kernels with 64 kB pages. Link with -Wl,-z,max-page-size=65536.`,
-  );
+  const message = `${path} does not load on kernels with 64 kB pages. Link with -Wl,-z,max-page-size=65536.`;
+  return warning("small-page-alignment", path, message);
 }

@@ -29,13 +29,8 @@ export function checkSize(
     .slice(0, 3)
     .map((member) => `${member.path} (${formatByteSize(member.size)})`);
   const excess = `${formatByteSize(size - budget)} over its budget of ${formatByteSize(budget)}`;
-  return [
-    problem(
-      "over-size-budget",
-      name,
-      `${name} is ${formatByteSize(size)}, ${excess}. Its largest files are ${listed(largest)}.`,
-    ),
-  ];
+  const message = `${name} is ${formatByteSize(size)}, ${excess}. Its largest files are ${listed(largest)}.`;
+  return [problem("over-size-budget", name, message)];
 }
 
 export function checkLinks({ kind, members }: PackageContents): RatedFinding[] {
@@ -46,10 +41,7 @@ export function checkLinks({ kind, members }: PackageContents): RatedFinding[] {
       return warning("link-not-installed", path, `${path} is a link, which ${fate}. Pack the file itself.`);
     }
     if (followLinks(path, links) !== undefined) return [];
-    return problem(
-      "link-leaves-folder",
-      path,
-      `${path} is a link to ${target}, outside the folder, and was not followed. Copy the file in.`,
-    );
+    const message = `${path} is a link to ${target}, outside the folder, and was not followed. Copy the file in.`;
+    return problem("link-leaves-folder", path, message);
   });
 }

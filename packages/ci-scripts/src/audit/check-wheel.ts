@@ -24,13 +24,8 @@ export function checkWheel({ wheel, members, input }: PackageContents): RatedFin
 
 function checkTagLines({ name, tags, distInfo }: WheelMetadata, fileName: string): RatedFinding[] {
   if (!name) {
-    return [
-      problem(
-        "wrong-wheel-tags",
-        fileName,
-        `pip refuses the name ${fileName}. Rename it to name-version-python-abi-platform.whl.`,
-      ),
-    ];
+    const message = `pip refuses the name ${fileName}. Rename it to name-version-python-abi-platform.whl.`;
+    return [problem("wrong-wheel-tags", fileName, message)];
   }
   const named = expandTags(name);
   if (named.every((tag) => tags.includes(tag)) && tags.every((tag) => named.includes(tag))) return [];

@@ -50,9 +50,13 @@ export class LibraryFinder {
     return undefined;
   }
 
-  /** A library of this name anywhere in the package. */
+  /** The nearest library of this name anywhere in the package. */
   anywhereInPackage(name: string, user: LinkNode): LinkNode | undefined {
-    return this.#byName.get(posix.basename(name))?.find((node) => node !== user && fits(node, user));
+    const candidates = this.#byName.get(posix.basename(name)) ?? [];
+    const distance = ({ path }: LinkNode) => posix.relative(`/${user.path}`, `/${path}`).split("/").length;
+    return candidates
+      .filter((node) => node !== user && fits(node, user))
+      .sort((a, b) => distance(a) - distance(b))[0];
   }
 
   onHost(name: string, chain: readonly LinkNode[]): LinkNode | undefined {

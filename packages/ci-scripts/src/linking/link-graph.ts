@@ -41,9 +41,8 @@ export function resolveLinks(contents: PackageContents, options: LinkOptions): L
       for (const name of node.binary.needed) {
         const link = loaded.get(name) ?? resolve(name, chain, finder, options);
         loaded.set(name, link);
-        // A library that several files load is as badly off as under the worst of them.
         const earlier = node.links.get(name);
-        if (!earlier || (isExternal(link) && !isExternal(earlier))) node.links.set(name, link);
+        if (!earlier || supersedes(link, earlier)) node.links.set(name, link);
         if (link.node && !queued.has(link.node)) {
           queued.add(link.node);
           queue.push([link.node, ...chain]);
@@ -60,6 +59,14 @@ export function resolveLinks(contents: PackageContents, options: LinkOptions): L
   const reached = new Set(packaged);
   for (const { links } of reached) for (const { node } of links.values()) if (node) reached.add(node);
   return { packaged, outside: [...reached].filter((node) => node.installPath === undefined) };
+}
+
+/**
+ * A library that several files load is as badly off as under the worst of them. But if any of them finds an
+ * outside copy, grafting that one serves them all.
+ */
+function supersedes(link: Link, earlier: Link): boolean {
+  return isExternal(link) && (!isExternal(earlier) || earlier.kind === "missing");
 }
 
 function resolve(

@@ -1,5 +1,5 @@
 import { ARCHITECTURE_NAMES, type Architecture } from "../binary/elf/architecture.ts";
-import type { Libc } from "../binary/elf/linux-binary.ts";
+import type { Libc, LinuxBinary } from "../binary/elf/linux-binary.ts";
 import { InputError } from "../errors.ts";
 
 export interface LinuxTag {
@@ -39,6 +39,19 @@ export function parsePlatformOption(text: string): LinuxTag[] {
         "manylinux_2_28_x86_64 or musllinux_1_2_aarch64.",
     );
   });
+}
+
+/** Whether a binary is for a tag's architecture and C library. One without a C library suits both. */
+export function fits(
+  tag: LinuxTag,
+  { architecture, libc }: Pick<LinuxBinary, "architecture" | "libc">,
+): boolean {
+  return (tag.architecture ?? architecture) === architecture && (!tag.libc || !libc || tag.libc === libc);
+}
+
+/** The tag that promises the oldest systems. */
+export function strictest(tags: readonly LinuxTag[]): LinuxTag | undefined {
+  return tags.toSorted((a, b) => a.minor - b.minor)[0];
 }
 
 /** `manylinux_2_28` */

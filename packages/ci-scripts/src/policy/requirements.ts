@@ -47,7 +47,16 @@ function versionRequirements({ versionNeeds, architecture }: LinuxBinary): Requi
     // PEP 600 defines a tag for every glibc release, so the table's age never costs a tag.
     const policy =
       listed === Infinity ? (policies.find((minor) => minor >= glibcMinor) ?? glibcMinor) : listed;
-    return { kind: "version", library, version, symbols, policy, floor: Math.min(policy, glibcMinor) };
+    // Messages show only a few, and short names are the ones that people recognise.
+    const byLength = symbols.toSorted((a, b) => a.length - b.length);
+    return {
+      kind: "version",
+      library,
+      version,
+      symbols: byLength,
+      policy,
+      floor: Math.min(policy, glibcMinor),
+    };
   });
 }
 

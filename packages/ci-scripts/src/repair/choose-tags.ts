@@ -1,9 +1,10 @@
 import type { Analysis } from "../audit/analysis.ts";
-import { checkFit, checkLibraries, checkRequirements, fits } from "../audit/check-tags.ts";
+import { checkFit } from "../audit/check-fit.ts";
+import { checkLibraries, checkRequirements } from "../audit/check-portability.ts";
 import type { RatedFinding } from "../audit/finding.ts";
 import type { Settings } from "../audit/options.ts";
 import type { PackageContents } from "../package/contents.ts";
-import { type LinuxTag, parseLinuxTag, tagName } from "../policy/platform-tag.ts";
+import { fits, type LinuxTag, parseLinuxTag, strictest, tagName } from "../policy/platform-tag.ts";
 import { policiesOf } from "../policy/policy-table.ts";
 import { ASSUMED_MUSL_MINOR } from "../policy/requirements.ts";
 import { RepairError } from "./repair-error.ts";
@@ -32,9 +33,7 @@ export function chooseTags(
   const problems = [
     ...checkIntendedPlatform(contents, analysis, settings),
     ...[...graph.packaged, ...graph.outside].flatMap((node) => {
-      const [tag] = tags
-        .filter((each) => fits(each, { ...node.binary, libc: node.libc }))
-        .sort((a, b) => a.minor - b.minor);
+      const tag = strictest(tags.filter((each) => fits(each, { ...node.binary, libc: node.libc })));
       if (!tag) return [];
       const missing = checkLibraries(node, tag, ({ kind }) => kind === "missing");
       return [...missing, ...checkRequirements(node, analysis.requirementsOf(node), tag)];

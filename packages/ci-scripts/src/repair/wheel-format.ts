@@ -84,7 +84,7 @@ async function writeWheel(
     ...files.map(({ path, digest, size }) => `${csvField(path)},${digest},${size}\n`),
     `${csvField(record)},,\n`,
   ];
-  await writeZip(output, [...files, await pack(newEntry({ path: record, data: rows.join("") }))], time);
+  writeZip(output, [...files, await pack(newEntry({ path: record, data: rows.join("") }))], time);
 }
 
 function platformsOf(name: WheelName, tags: readonly LinuxTag[] | undefined): readonly string[] {

@@ -16,7 +16,9 @@ export interface Outline {
 export function outlineOf(report: AuditReport): Outline {
   const { file, kind, size, platform, afterRepair, claimed, limitedBy, libraries, gpu, problems, warnings } =
     report;
-  const needed = libraries.filter(({ status }) => status !== "system");
+  const needed = libraries
+    .filter(({ status }) => status !== "system")
+    .sort((a, b) => Number(a.status === "outside") - Number(b.status === "outside"));
   const facts: (readonly [string, string | false])[] = [
     [
       "Platform",
@@ -24,8 +26,8 @@ export function outlineOf(report: AuditReport): Outline {
     ],
     ["After repair", afterRepair !== platform && (afterRepair ?? "unknown until every library is found")],
     ["Claimed", claimed.join(", ")],
-    ...labelOnce("Held back by", describeLimits(limitedBy)),
-    ...labelOnce("Needs", needed.map(describeLibrary)),
+    ...labelOnce("Held back by", shortened(describeLimits(limitedBy), MOST_LIMITS)),
+    ...labelOnce("Needs", shortened(needed.map(describeLibrary), MOST_OF_A_KIND)),
     [
       "GPU code",
       gpu.units > 0 &&
@@ -69,7 +71,7 @@ const STATUSES: Record<NeededLibrary["status"], string> = {
 };
 
 const MOST_LIMITS = 5;
-const MOST_OF_ONE_CODE = 20;
+const MOST_OF_A_KIND = 20;
 
 function describeLimits(limits: readonly Limit[]): string[] {
   const byFile = new Map<string, string[]>();
@@ -78,10 +80,12 @@ function describeLimits(limits: readonly Limit[]): string[] {
     needs.push([symbol, version].filter(Boolean).join("@") || `${library}`);
     byFile.set(file, needs);
   }
-  const lines = [...byFile].map(([file, needs]) => `${file}: ${listed(needs)}`);
-  return lines.length > MOST_LIMITS
-    ? [...lines.slice(0, MOST_LIMITS), `and ${counted(lines.length - MOST_LIMITS, "more file")}`]
-    : lines;
+  return [...byFile].map(([file, needs]) => `${file}: ${listed(needs)}`);
+}
+
+function shortened(lines: readonly string[], most: number): readonly string[] {
+  if (lines.length <= most) return lines;
+  return [...lines.slice(0, most), `and ${lines.length - most} more, which --json lists`];
 }
 
 function describeLibrary({ name, status, path }: NeededLibrary): string {
@@ -91,9 +95,7 @@ function describeLibrary({ name, status, path }: NeededLibrary): string {
 function describeFindings(severity: string, findings: readonly Finding[]): (readonly [string, string])[] {
   return [...new Set(findings.map(({ code }) => code))].flatMap((code) => {
     const messages = findings.filter((finding) => finding.code === code).map(({ message }) => message);
-    const rest = messages.splice(MOST_OF_ONE_CODE).length;
-    if (rest > 0) messages.push(`And ${rest} more: --json lists them all.`);
-    return messages.map((message) => [`${severity} ${code}`, message] as const);
+    return shortened(messages, MOST_OF_A_KIND).map((message) => [`${severity} ${code}`, message] as const);
   });
 }
 

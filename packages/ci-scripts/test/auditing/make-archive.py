@@ -36,7 +36,9 @@ def write_zip(request):
         for entry in entries:
             info = zipfile.ZipInfo(entry["path"])
             info.external_attr = (0o120777 if "link" in entry else 0o100000 | entry.get("mode", 0o644)) << 16
-            archive.writestr(info, entry.get("link") or contents(entry), request.get("method", zipfile.ZIP_DEFLATED))
+            archive.writestr(
+                info, entry.get("link") or contents(entry), request.get("method", zipfile.ZIP_DEFLATED)
+            )
 
 
 def write_tar(request):

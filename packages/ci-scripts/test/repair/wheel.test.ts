@@ -9,6 +9,7 @@ import { auditwheel, auditwheelTag } from "../auditing/auditwheel.ts";
 import { cli } from "../auditing/cli.ts";
 import { outsideLibraries } from "../auditing/linked-project.ts";
 import { oraclesPrefix, programs } from "../auditing/programs.ts";
+import { strictZipMembers } from "../auditing/strict-zip.ts";
 import {
   CALLS_DLOPEN,
   codesOf,
@@ -193,6 +194,10 @@ describe("the archive", () => {
     expect(files[text]).toEqual([listing(built)[text][0], [1985, 10, 26, 8, 15, 0], 0o100755]);
     expect(Object.keys(files).at(-1)).toBe("demo-1.0.dist-info/RECORD");
     expect(listing((await repaired(built, { compressionLevel: 0 })).output)[text][0]).toBeGreaterThan(4995);
+  });
+
+  test("has the layout that PyPI demands", async () => {
+    expect(strictZipMembers((await repaired(built)).output)).toBe(8);
   });
 
   test("loses its debug information with --strip", async () => {

@@ -20,6 +20,23 @@ export function decompressStart(source: ByteSource, method: Compression, length:
   }
 }
 
+/**
+ * Gives a zstd frame a header whose window just covers its opening `length` bytes and one more block. The
+ * decoder moves the whole window after each block, and a frame may declare one of 2 GB.
+ */
+function withWindowOf(frame: Buffer, length: number): Buffer {
+  const descriptor = frame.readUInt8(4);
+  const isSingleSegment = (descriptor >> 5) & 1;
+  const sizeBytes = descriptor >> 6 ? 1 << (descriptor >> 6) : isSingleSegment;
+  const dictionaryBytes = (1 << (descriptor & 3)) >> 1;
+  const blocks = frame.subarray(6 - isSingleSegment + dictionaryBytes + sizeBytes);
+  const windowLog = Math.ceil(Math.log2(length + ZSTD_BLOCK_SIZE));
+  const header = Buffer.from([descriptor & ZSTD_CHECKSUM_FLAG, (windowLog - 10) << 3]);
+  return Buffer.concat([frame.subarray(0, 4), header, blocks]);
+}
+
+const ZSTD_BLOCK_SIZE = 2 ** 17;
+const ZSTD_CHECKSUM_FLAG = 4;
 const ENOUGH = Symbol("enough");
 
 const DECODERS: Record<Compression, (packed: Buffer, length: number) => Buffer> = {
@@ -31,9 +48,10 @@ const DECODERS: Record<Compression, (packed: Buffer, length: number) => Buffer> 
       total += block.length;
       // The decoder has no other way to be stopped.
       if (total >= length) throw ENOUGH;
+      if (blocks.length > 64 + length / 2 ** 12) throw new Error("its blocks are implausibly small");
     });
     try {
-      stream.push(packed);
+      stream.push(withWindowOf(packed, length));
     } catch (error) {
       if (error !== ENOUGH) throw error;
     }

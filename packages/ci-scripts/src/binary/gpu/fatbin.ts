@@ -43,7 +43,7 @@ const Flag = {
 } as const;
 /** Empty images are a kilobyte or two, so a larger one need not be unpacked to know that it holds code. */
 const LARGEST_EMPTY_IMAGE = 2 ** 14;
-const LARGEST_SAMPLE = 2 ** 25;
+const LARGEST_SAMPLE = 2 ** 22;
 const MOST_ENTRIES = 2 ** 16;
 /** NVIDIA documents that older drivers cannot unpack what `--compress-mode` writes. */
 const ZSTD_FLOOR = "12.4";
@@ -133,13 +133,19 @@ function unpacksToCode(entry: Entry): boolean {
   return ptxHasCode(image.read(0, image.size, "PTX").toString("latin1"));
 }
 
-/** An entry's header does not name its toolkit, and one link uses one major version: ask the smallest cubin. */
+/**
+ * A cubin's entry does not name its toolkit, but one link uses one major version. The smallest cubin tells
+ * which, or else any PTX does.
+ */
 function sampleCubinFloor(entries: readonly Entry[]): string | undefined {
   const [smallest] = entries
     .filter((entry) => entry.kind === Kind.cubin && canUnpack(entry))
     .sort((a, b) => a.unpackedSize - b.unpackedSize);
-  if (!smallest || (smallest.compression && smallest.unpackedSize > LARGEST_SAMPLE)) return undefined;
-  return readCubin(readLayout(unpack(smallest))).cudaFloor;
+  if (smallest && (!smallest.compression || smallest.unpackedSize <= LARGEST_SAMPLE)) {
+    return readCubin(readLayout(unpack(smallest))).cudaFloor;
+  }
+  const ptx = entries.find(({ kind }) => kind === Kind.ptx);
+  return ptx && releaseOfPtx(ptx.isa[0], 0);
 }
 
 function canUnpack({ flags }: Entry): boolean {
