@@ -51,9 +51,10 @@ function generate(
   const dependencies = findDependencies(statements, lasting);
   const groups = fuse(dependencies, backend);
   const kernels = groups.map((group) => buildKernel(group, dependencies, lasting));
-  const steps = batchKernels(groups, kernels, dependencies).flatMap((batch) =>
-    backend.generate(batch).map((step) => ({ ...step, label: () => labelOf(batch) })),
-  );
+  const steps = batchKernels(groups, kernels, dependencies).flatMap((batch) => {
+    const label = (): string => labelOf(batch);
+    return backend.generate(batch).map((step) => ({ ...step, label }));
+  });
   return { steps, jump };
 }
 

@@ -17,7 +17,7 @@ export interface Slot {
 export interface ProgramStep {
   readonly kind: number;
   readonly code: string;
-  /** What it does, for people. */
+  /** What it does, for people. The steps of one kernel share the function, and may need each other. */
   readonly label: () => string;
   /** Offsets are in bytes. */
   readonly operands: readonly { readonly slot: number; readonly offset: number }[];
@@ -74,12 +74,14 @@ export function encodeProgram(program: Program): { words: number[]; texts: strin
   return { words, texts };
 }
 
-/** The same program with each step in a stretch of its own, so that each can be timed. */
+/** The same program with each kernel's steps in a stretch of their own, so that each can be timed. */
 export function stepByStep(program: Program): Program {
+  const labelsOf = (steps: readonly ProgramStep[]) => [...new Set(steps.map((step) => step.label))];
   const starts = [0];
-  for (const { steps } of program.stretches) starts.push(starts[starts.length - 1] + steps.length + 1);
+  for (const { steps } of program.stretches)
+    starts.push(starts[starts.length - 1] + labelsOf(steps).length + 1);
   const stretches = program.stretches.flatMap(({ steps, jump }): ProgramStretch[] => [
-    ...steps.map((step) => ({ steps: [step] })),
+    ...labelsOf(steps).map((label) => ({ steps: steps.filter((step) => step.label === label) })),
     { steps: [], jump: jump && { ...jump, to: starts[jump.to] } },
   ]);
   return { ...program, stretches };
