@@ -28,6 +28,8 @@ export interface ReductionShape {
 export interface Backend {
   /** The composites that it takes whole, by name. */
   readonly routines?: ReadonlySet<string>;
+  /** If given, the only formulas, by name, that gain from joining a product's kernel. */
+  readonly epilogueFormulas?: ReadonlySet<string>;
   /** False where rows are better shared out among workers; such a kernel is given a single pass. */
   keepsRowsWhole(shape: ReductionShape): boolean;
   /**

@@ -107,6 +107,10 @@ class Fuser {
     if (domain === undefined) return false;
     const special = (group: Group): boolean => holds(group, "product", "scatter");
     if ((special(guest) && !isElementwise(host)) || (special(host) && !isElementwise(guest))) return false;
+    const epilogues = this.#backend.epilogueFormulas;
+    const suits = ({ operation }: Statement): boolean =>
+      operation.kind === "apply" && !!epilogues?.has(operation.formula.name);
+    if (epilogues && holds(host, "product") && !guest.statements.every(suits)) return false;
 
     const crosses = (edge: Edge): boolean =>
       this.#groupOf.get(edge.from) === host || this.#groupOf.get(edge.to) === host;

@@ -1,6 +1,7 @@
 import type { Kernel } from "../../kernel/kernel.ts";
 import type { Backend, DeviceTraits } from "../backend.ts";
 import { elementwiseSteps } from "./elementwise.ts";
+import { libraryFormulas } from "./library-epilogue.ts";
 import { productSteps } from "./product.ts";
 import { reductionSteps } from "./reduction.ts";
 import { scheduleReduction } from "./reduction-schedule.ts";
@@ -13,6 +14,8 @@ import type { GpuTraits } from "./traits.ts";
 export function gpuBackend(device: DeviceTraits): Backend {
   const traits = device as GpuTraits;
   return {
+    // Any other epilogue is a launch of its own, so it is better left free to join a reduction or a batch.
+    epilogueFormulas: libraryFormulas,
     keepsRowsWhole(shape) {
       const width = (shape.innermost ? shape.length : shape.rows) % 4 === 0 ? 4 : 1;
       return scheduleReduction(shape, width, traits).shares === 1;

@@ -2,6 +2,13 @@ import type { Access, Instruction, Kernel, Product } from "../../kernel/kernel.t
 import { dtypes } from "../../types/dtype.ts";
 import { rowMajorStrides } from "../../types/strides.ts";
 
+export const libraryFormulas: ReadonlySet<string> = new Set([
+  "add_float32",
+  "add_float64",
+  "relu_float32",
+  "relu_float64",
+]);
+
 /** With neither, the library has no part in the epilogue. */
 export interface LibraryEpilogue {
   readonly bias?: Access;
