@@ -29,6 +29,7 @@ class Replay {
   struct WatchedSlot {
     size_t number;
     tsp_slot slot;
+    bool needs_contents;
     void* last_address = nullptr;
     bool moves = false;
     vendor::Owned<vendor::DeviceMemory> staging = nullptr;

@@ -42,6 +42,26 @@ test("an input that stood still begins to move, and the scratch memory moves", (
   });
 });
 
+test("a replayed branch or loop reads a result that an earlier part of the function wrote", () => {
+  const fourProducts = (start, by) => [1, 2, 3, 4].reduce((y) => tp.sign(y.matmul(by)), start);
+  const step = tp.jit((x) => {
+    const early = x.add(1);
+    const branched = tp.cond(
+      x.sum().less(1000),
+      () => fourProducts(x, early),
+      () => x,
+    );
+    const start = [branched, tp.zeros([])];
+    const [looped] = tp.whileLoop(
+      ([, turn]) => turn.less(4),
+      ([y, turn]) => [fourProducts(y, y), turn.add(1)],
+      start,
+    );
+    return [early, branched, looped];
+  });
+  expectSameAsCpu(() => [0, 1, 2, 3, 4].flatMap((salt) => step(sample([4, 4], salt))));
+});
+
 test("a fault in a replay is reported, stops every later write, and then clears", () => {
   const table = tp.variable(sample([5, 4]));
   const weight = sample([4, 4]);

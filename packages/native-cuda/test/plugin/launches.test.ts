@@ -101,6 +101,17 @@ describe("a layer with a bias and a relu", () => {
   });
 });
 
+test("a profile times cuBLASLt, and not also the generated product that it replaces", async () => {
+  const { count } = await simulate(({ tp }) => {
+    const x = tp.tensor([
+      [1, 2],
+      [3, 4],
+    ]);
+    return tp.profile(() => x.matmul(x)).result.toArray();
+  });
+  expect([count("cublasLtMatmul"), count("cuLaunchKernel")]).toEqual([1, 0]);
+});
+
 describe("a training step", () => {
   function train({ tp, calls, input: { batch, moving } }) {
     const losses = (device, observe) => {
@@ -136,6 +147,11 @@ describe("a training step", () => {
     expect(await lastStep({ batch: 16, moving: false })).toEqual({ cuGraphLaunch: 1, ...repointed });
   });
 
+  test("is launched one by one if its capture is spoiled, with both weights updated together", async () => {
+    const last = await lastStep({ batch: 16, moving: false }, { spoilCaptures: 1 });
+    expect(last).toEqual({ cublasLtMatmul: 5, cuLaunchKernel: 5 });
+  });
+
   test("stages a small input that moves", async () => {
     const expected = { cuGraphLaunch: 1, cuMemcpyDtoDAsync_v2: 1, ...repointed };
     expect(await lastStep({ batch: 16, moving: true })).toEqual(expected);
@@ -145,11 +161,6 @@ describe("a training step", () => {
     const last = await lastStep({ batch: 1100, moving: true });
     expect(last).toMatchObject({ cublasLtMatmul: 2, cuGraphLaunch: 1 });
     expect(last).not.toHaveProperty("cuMemcpyDtoDAsync_v2");
-  });
-
-  test("is launched kernel by kernel if its capture is spoiled", async () => {
-    const last = await lastStep({ batch: 16, moving: false }, { spoilCaptures: 1 });
-    expect(Object.keys(last).sort()).toEqual(["cuLaunchKernel", "cublasLtMatmul"]);
   });
 });
 
