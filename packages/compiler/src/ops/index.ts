@@ -10,6 +10,7 @@ export * from "./elementwise/index.ts";
 export { take, takeAlongAxis } from "./indexing.ts";
 export { linear, matmul } from "./matmul.ts";
 export { adam } from "./optimizers.ts";
+export { pad } from "./padding.ts";
 export { integers, normal, threefry, uniform } from "./random.ts";
 export { all, any, argmax, argmin, max, mean, min, prod, sum } from "./reductions.ts";
 export { cumprod, cumsum } from "./scans.ts";

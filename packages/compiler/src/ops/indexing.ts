@@ -23,6 +23,12 @@ export const gather: Emitter<{ axis: number }> = primitive({
   lower: (to, [table, indices], { axis }) => [to.gather(table, indices, axis)],
 });
 
+/** `gather`, with indices that broadcast against the table on the other axes. */
+export function gatherBroadcast(table: Value, indices: Value, axis: number): Value {
+  const shape = broadcastShapes("gather", [table.shape.with(axis, 1), indices.shape]);
+  return gather([table, broadcastTo([indices], { shape })], { axis });
+}
+
 /** Zeros of `shape`, with each value added where `gather` would have read it. */
 export const scatter: Emitter<{ axis: number; shape: readonly number[] }> = primitive({
   name: "scatter",
@@ -82,8 +88,7 @@ export const take = composite<{ axis: number }>({
     const count = indices.shape.reduce((product, size) => product * size, 1);
     const checked = checkedIndices("take", indices, table.shape[axis]);
     const line = reshape([checked], { shape: table.shape.map((_, each) => (each === axis ? count : 1)) });
-    const spread = broadcastTo([line], { shape: table.shape.with(axis, count) });
-    return [reshape([gather([table, spread], { axis })], { shape })];
+    return [reshape([gatherBroadcast(table, line, axis)], { shape })];
   },
 });
 
@@ -100,9 +105,9 @@ export const takeAlongAxis = composite<{ axis: number }>({
     const axis = normalizeAxis("takeAlongAxis", attrs.axis, table.length);
     return [broadcastShapes("takeAlongAxis", [table.with(axis, 1), indices])];
   },
-  decompose([table, indices], attrs, [{ shape }]) {
+  decompose([table, indices], attrs) {
     const axis = normalizeAxis("takeAlongAxis", attrs.axis, table.rank);
     const checked = checkedIndices("takeAlongAxis", indices, table.shape[axis]);
-    return [gather([table, broadcastTo([checked], { shape })], { axis })];
+    return [gatherBroadcast(table, checked, axis)];
   },
 });

@@ -1,6 +1,7 @@
 import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
 import { type DType, isFloat, isInteger, widenHalf } from "../types/dtype.ts";
+import { precisionOf } from "../types/float-format.ts";
 import { checkFits } from "../types/scalar.ts";
 import type { Shape } from "../types/shape.ts";
 import { filled, iota } from "./constants.ts";
@@ -75,11 +76,9 @@ function needsFloat(name: string): (attrs: Draw) => void {
   };
 }
 
-const precisions: Partial<Record<DType, number>> = { bfloat16: 8, float16: 11, float32: 24, float64: 53 };
-
 /** In [0, 1), from as many of the top bits as the dtype holds. */
 function unitInterval(bits: Value, dtype: DType): Value {
-  const precision = precisions[dtype] as number;
+  const precision = precisionOf(dtype);
   const whole = convert(rightShift(bits, 64 - precision), dtype === "float64" ? "int64" : "int32");
   return mul(convert(whole, widenHalf(dtype)), 2 ** -precision);
 }

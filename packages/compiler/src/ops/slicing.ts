@@ -2,7 +2,8 @@ import { describeValue, invalidArgument, TenspoolError } from "../errors.ts";
 import { temporaryView, type Window, windowView } from "../lowering/view.ts";
 import { agree, type Dim, formatShape, normalizeAxis, promoteSpecs, type Shape } from "../types/shape.ts";
 import { imag, interleave, partwise, real } from "./complex.ts";
-import { composite, type Emitter, firstDType, primitive } from "./define.ts";
+import { filled } from "./constants.ts";
+import { composite, type Emitter, firstDType, firstShape, primitive } from "./define.ts";
 import { convert, reshape } from "./views.ts";
 
 function batchedWindow({ starts, steps, sizes }: Window, size: number): Window {
@@ -32,6 +33,33 @@ export const embed: Emitter<{ window: Window; shape: readonly number[] }> = prim
   lower(to, [x], { window, shape }) {
     const result = to.zeros(x.dtype, shape);
     to.store(windowView(result, window), x);
+    return [result];
+  },
+});
+
+/** The first input, with the second in a window of it. They have one dtype. */
+export const overwrite: Emitter<Window> = primitive({
+  name: "overwrite",
+  arity: 2,
+  dtypes: firstDType,
+  shapes: firstShape,
+  gradient: ({ cotangents: [g], attrs }) => [
+    overwrite([g, filled(0, g.dtype, attrs.sizes)], attrs),
+    window([g], attrs),
+  ],
+  batch: ({ inputs, size, attrs }) => [overwrite(inputs, batchedWindow(attrs, size))],
+  complex: (inputs, attrs) =>
+    interleave(
+      [real, imag].map((take) =>
+        overwrite(
+          inputs.map((each) => take([each])),
+          attrs,
+        ),
+      ),
+    ),
+  lower(to, [base, update], attrs) {
+    const result = to.copy(base);
+    to.store(windowView(result, attrs), update);
     return [result];
   },
 });

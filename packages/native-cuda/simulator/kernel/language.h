@@ -18,6 +18,10 @@ float fabsf(float), sqrtf(float), floorf(float), expf(float), logf(float), log1p
     sinf(float), cosf(float), powf(float, float), fmaf(float, float, float);
 double fabs(double), sqrt(double), floor(double), exp(double), log(double), log1p(double), tanh(double),
     sin(double), cos(double), pow(double, double), fma(double, double, double);
+float rintf(float), expm1f(float), log2f(float), log10f(float), erff(float), erfcf(float),
+    copysignf(float, float), fmodf(float, float), atan2f(float, float);
+double rint(double), expm1(double), log2(double), log10(double), erf(double), erfc(double),
+    copysign(double, double), fmod(double, double), atan2(double, double);
 }
 #pragma GCC visibility pop
 

@@ -1,4 +1,15 @@
-import { checkDType, type Dim, type DType, ops } from "@tenspool/compiler";
+import {
+  checkDType,
+  type Dim,
+  type DType,
+  ops,
+  type PadMode,
+  type PadWidths,
+  partOf,
+  type Scalar,
+} from "@tenspool/compiler";
+import { apply } from "../dispatch/apply.ts";
+import { Argument, checkTensor } from "../tensor/operand.ts";
 import { type SizeLike, shapeAttribute } from "../tensor/size.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { call, checkOptions, copied } from "./call.ts";
@@ -54,4 +65,18 @@ export function takeAlongAxis(x: Tensor, indices: Tensor, options: AxisOptions =
 /** The same values, through which no gradient flows. */
 export function stopGradient(x: Tensor): Tensor {
   return call(ops.stopGradient, [x], undefined);
+}
+
+export interface PadOptions {
+  /** "constant" by default. */
+  readonly mode?: PadMode;
+  /** The constant, 0 by default. */
+  readonly value?: Scalar;
+}
+
+/** As NumPy's: one width for every end, or `[before, after]` for each axis. */
+export function pad(x: Tensor, widths: PadWidths, options: PadOptions = {}): Tensor {
+  const { mode = "constant", value = 0 } = checkOptions("pad", options, ["mode", "value"]);
+  const constant = new Argument("pad", value, partOf(checkTensor("pad", x).dtype));
+  return apply(ops.pad.op, [x, constant], { widths: copied(widths), mode })[0];
 }

@@ -41,6 +41,12 @@ export function toOperand(op: string, value: TensorLike, context: DType | undefi
   return isScalar(value) ? new Argument(op, value, weakDType(value, context)) : checkTensor(op, value);
 }
 
+/** Numbers take the dtype of the first tensor among the values. */
+export function toOperands(op: string, values: readonly TensorLike[]): Operand[] {
+  const context = values.find((value) => value instanceof Tensor)?.dtype;
+  return values.map((value) => toOperand(op, value, context));
+}
+
 /** Undefined if no operand is a tensor. */
 export function commonDevice(op: string, operands: readonly Operand[]): Device | undefined {
   let common: Device | undefined;

@@ -13,7 +13,10 @@ const definitions = Object.entries({
   isNan: `template <class T> ${inline} bool isNan(T x) { return x != x; }`,
   ...Object.fromEntries([
     mathFunction("abs", "fabs"),
-    mathFunction("pow", "pow", 2),
+    mathFunction("round", "rint"),
+    mathFunction("copySign", "copysign", 2),
+    ...["pow", "fmod", "atan2"].map((name) => mathFunction(name, name, 2)),
+    ...["expm1", "log2", "log10", "erf", "erfc"].map((name) => mathFunction(name)),
     ...["sqrt", "floor", "exp", "log", "log1p", "tanh", "sin", "cos"].map((name) => mathFunction(name)),
   ]),
 

@@ -1,9 +1,9 @@
 import type { Value } from "../../graph/graph.ts";
 import { isComplex } from "../../types/dtype.ts";
 import type { Parts } from "../complex.ts";
-import { isConstant } from "../constants.ts";
+import { filled, isConstant } from "../constants.ts";
 import { type Elementwise, elementwise } from "./define.ts";
-import { equal, greater, less, where } from "./logic.ts";
+import { equal, greater, less, logicalOr, where } from "./logic.ts";
 
 export const add: Elementwise<2> = elementwise("add", 2, {
   complex: (a, b) => ({ re: add(a.re, b.re), im: add(a.im, b.im) }),
@@ -67,19 +67,40 @@ export const square: Elementwise<1> = elementwise("square", 1, {
   gradient: (g, _, a) => [mul(g, add(a, a))],
 });
 
-export const floor = elementwise("floor", 1, {
-  formulas: { integer: "a", float: "floor(a)" },
-  gradient: () => [null],
+export const positive: Elementwise<1> = elementwise("positive", 1, {
+  formulas: { integer: "a", float: "a" },
+  complex: (a) => a,
+  gradient: (g) => [g],
+  equals: (a) => a,
 });
 
-/** Has the sign of the divisor. An integer remainder by 0 is 0. */
-export const remainder = elementwise("remainder", 2, {
-  formulas: {
-    unsigned: "b == 0 ? T(0) : T(a % b)",
-    signed:
-      "T r = (b == 0) | (b == -1) ? T(0) : T(a % b); return (r != 0) & ((r < 0) != (b < 0)) ? T(r + b) : r;",
+export const reciprocal: Elementwise<1> = elementwise("reciprocal", 1, {
+  formulas: { float: "T(1) / a" },
+  complex: reciprocalComplex,
+  floats: true,
+  gradient: (g, y) => [neg(mul(g, square(y)))],
+});
+
+export function reciprocalComplex(z: Parts): Parts {
+  return overComplex({ re: filled(1, z.re.dtype), im: filled(0, z.re.dtype) }, z);
+}
+
+/** Where the divisor is 0, so are the result and its gradients. */
+export const divNoNan: Elementwise<2> = elementwise("divNoNan", 2, {
+  formulas: { float: "select(b == T(0), T(0), a / b)" },
+  complex(a, b) {
+    const { re, im } = overComplex(a, b);
+    const divides = logicalOr(b.re, b.im);
+    return { re: where(divides, re, 0), im: where(divides, im, 0) };
   },
-  gradient: "blocked",
+  floats: true,
+  gradient: (g, y, _, b) => [divNoNan(g, b), divNoNan(neg(mul(g, y)), b)],
+});
+
+export const copySign: Elementwise<2> = elementwise("copySign", 2, {
+  formulas: { float: "copySign(a, b)" },
+  floats: true,
+  gradient: (g, y, a) => [mul(g, mul(sign(a), sign(y))), null],
 });
 
 /** The length of (a, b), without overflow or underflow on the way. */
@@ -133,4 +154,17 @@ export const minimum = elementwise("minimum", 2, {
     shareOfWinner(g, equal(a, b), greater(a, b)),
     shareOfWinner(g, equal(a, b), greater(b, a)),
   ],
+});
+
+/** `minimum(maximum(a, b), c)`, but an element that equals a bound keeps its whole gradient. */
+export const clip = elementwise("clip", 3, {
+  formulas: {
+    bool: "(a | b) & c",
+    integer: "T raised = a < b ? b : a; return raised > c ? c : raised;",
+    float: "T raised = select((a < b) | isNan(b), b, a); return select((raised > c) | isNan(c), c, raised);",
+  },
+  gradient(g, y, a, _, most) {
+    const [kept, lowered] = [equal(y, a), equal(y, most)];
+    return [where(kept, g, 0), where(logicalOr(kept, lowered), 0, g), where(kept, 0, where(lowered, g, 0))];
+  },
 });

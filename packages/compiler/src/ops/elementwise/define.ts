@@ -11,12 +11,14 @@ import { type Emitter, primitive } from "../define.ts";
 import { type Formulas, formulaFor, type ScalarFunction, scalarFunction } from "../formula.ts";
 import { alignBatched, broadcastTo, convert } from "../views.ts";
 
-interface Definition {
+export interface Definition {
   readonly formulas: Formulas;
   /** The result is a bool. */
   readonly predicate?: true;
   /** Integers and bools are first made float32. */
   readonly floats?: true;
+  /** Operands of any dtype count as true unless they are 0. */
+  readonly logical?: true;
   /** The first operand is a bool that takes no part in promotion. */
   readonly selects?: true;
   /** Of a complex number it gives a real one. */
@@ -55,7 +57,7 @@ export const elementwiseFunctions: readonly ScalarFunction[] = functions;
 export function elementwise<Arity extends 1 | 2 | 3>(
   name: string,
   arity: Arity,
-  { formulas, predicate, floats, selects, measures, complex, gradient, equals }: Definition,
+  { formulas, predicate, floats, logical, selects, measures, complex, gradient, equals }: Definition,
 ): Elementwise<Arity> {
   const byDType = new Map<DType, ScalarFunction>();
   for (const dtype of dtypeNames) {
@@ -76,7 +78,7 @@ export function elementwise<Arity extends 1 | 2 | 3>(
   };
   const isCondition = (position: number): boolean => selects === true && position === 0;
   const commonDType = (operands: readonly TensorSpec[]): DType => {
-    const dtype = promoteSpecs(name, operands);
+    const dtype = logical ? "bool" : promoteSpecs(name, operands);
     return floats && !isInexact(dtype) ? "float32" : dtype;
   };
   const workingDType = (operands: readonly TensorSpec[]): DType =>

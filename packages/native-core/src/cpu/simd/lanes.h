@@ -49,6 +49,7 @@ TSP_LIFT(Lanes, operator-, Neg)
 TSP_LIFT(Lanes, abs, Abs)
 TSP_LIFT(Lanes, sqrt, Sqrt)
 TSP_LIFT(Lanes, floor, Floor)
+TSP_LIFT(Lanes, round, Round)
 TSP_LIFT(Condition, isNan, IsNaN)
 #undef TSP_LIFT
 
@@ -77,9 +78,26 @@ HWY_INLINE Lanes<T> PerLane(Function function, Lanes<T> a, Lanes<T> b) {
   return Lanes<T>::Load(first);
 }
 
+// Works on each half of the lanes with twice their precision.
+template <Lanes<double> (*kFunction)(Lanes<double>, Lanes<double>)>
+HWY_INLINE Lanes<float> InDoubles(Lanes<float> a, Lanes<float> b) {
+  const Lanes<double>::Tag wide;
+  const hn::Half<Lanes<float>::Tag> half;
+  const auto lower = kFunction(hn::PromoteTo(wide, hn::LowerHalf(half, a.raw)),
+                               hn::PromoteTo(wide, hn::LowerHalf(half, b.raw)));
+  const auto upper = kFunction(hn::PromoteTo(wide, hn::UpperHalf(half, a.raw)),
+                               hn::PromoteTo(wide, hn::UpperHalf(half, b.raw)));
+  return hn::Combine(Lanes<float>::Tag(), hn::DemoteTo(half, upper.raw), hn::DemoteTo(half, lower.raw));
+}
+
 template <std::floating_point T>
 HWY_INLINE T select(bool condition, T yes, T no) {
   return condition ? yes : no;
+}
+
+template <std::floating_point T>
+HWY_INLINE T copySign(T size, T sign) {
+  return std::copysign(size, sign);
 }
 
 template <std::floating_point T>

@@ -1,4 +1,4 @@
-// Transcendental functions on lanes, right for every input. Included inside a target's namespace.
+// Exponentials and logarithms on lanes, right for every input. Included inside a target's namespace.
 #pragma once
 
 template <class T>
@@ -24,9 +24,17 @@ HWY_INLINE Lanes<T> Polynomial(Lanes<T> x, Coefficient coefficient) {
   return sum;
 }
 
-constexpr double kInverseFactorials[] = {1. / 2,       1. / 6,        1. / 24,        1. / 120,
-                                         1. / 720,     1. / 5040,     1. / 40320,     1. / 362880,
-                                         1. / 3628800, 1. / 39916800, 1. / 479001600, 1. / 6227020800};
+template <size_t kTerms, class T>
+HWY_INLINE Lanes<T> Polynomial(Lanes<T> x, const double (&coefficients)[kTerms]) {
+  return Polynomial<int{kTerms}>(x, [&](int k) { return coefficients[k]; });
+}
+
+constexpr auto kInverseFactorials = [] {
+  std::array<double, 18> inverses{};
+  double factorial = 1;
+  for (size_t n = 0; n < inverses.size(); factorial *= static_cast<double>(++n)) inverses[n] = 1 / factorial;
+  return inverses;
+}();
 
 // Takes n + kRounder.
 template <class T>
@@ -43,7 +51,7 @@ struct SplitExponential {
         n(rounded - Lanes<T>(Format<T>::kRounder)),
         excess(MulAdd(n, Lanes<T>(-Format<T>::kLn2Low), MulAdd(n, Lanes<T>(-Format<T>::kLn2High), x))) {
     const auto series =
-        Polynomial<Format<T>::kSingle ? 6 : 12>(excess, [](int k) { return kInverseFactorials[k]; });
+        Polynomial<Format<T>::kSingle ? 6 : 12>(excess, [](int k) { return kInverseFactorials[k + 2]; });
     excess = MulAdd(series, excess * excess, excess);
   }
 
@@ -69,18 +77,34 @@ HWY_INLINE Lanes<T> exp(Lanes<T> x) {
   return select(vanishes, L(0), MulAdd(scale, split.excess, scale) * rest);
 }
 
+// For an x whose exponential is a normal number.
+template <class T>
+HWY_INLINE Lanes<T> ModerateExpm1(Lanes<T> x) {
+  const SplitExponential<T> split(x);
+  const Lanes<T> scale = PowerOfTwo(split.rounded);
+  return MulAdd(scale, split.excess, scale - Lanes<T>(1));
+}
+
+template <class T>
+HWY_INLINE Lanes<T> expm1(Lanes<T> x) {
+  using L = Lanes<T>;
+  const Condition<T> moderate = abs(x) < L(40);
+  const L result = copySign(ModerateExpm1(x), x);
+  if (Everywhere(moderate)) [[likely]]
+    return result;
+  return select(moderate, result, exp(x) - L(1));
+}
+
 template <class T>
 HWY_INLINE Lanes<T> tanh(Lanes<T> x) {
   using L = Lanes<T>;
   const L twice = abs(x + x);
-  const SplitExponential<T> split(select(twice > L(40), L(40), twice));
-  const L scale = PowerOfTwo(split.rounded);
-  const L less_one = MulAdd(scale, split.excess, scale - L(1));
+  const L less_one = ModerateExpm1(select(twice > L(40), L(40), twice));
   return copySign(less_one / (less_one + L(2)), x);
 }
 
-template <class T>
-HWY_INLINE Lanes<T> log(Lanes<T> x) {
+template <bool kBaseTwo, class T>
+HWY_INLINE Lanes<T> Logarithm(Lanes<T> x) {
   using L = Lanes<T>;
   using F = Format<T>;
   constexpr T kInfinity = std::numeric_limits<T>::infinity();
@@ -103,11 +127,22 @@ HWY_INLINE Lanes<T> log(Lanes<T> x) {
   const L s = f / (f + L(2));
   const L tail = s * s * Polynomial<F::kSingle ? 4 : 10>(s * s, [](int k) { return 2. / (2 * k + 3); });
   const L half_square = L(0.5) * f * f;
-  const L small = MulAdd(s, half_square + tail, n * L(F::kLn2Low)) - half_square;
-  const L result = MulAdd(n, L(F::kLn2High), f + small);
+  const L small = MulAdd(s, half_square + tail, kBaseTwo ? L(0) : n * L(F::kLn2Low)) - half_square;
+  const L result =
+      kBaseTwo ? MulAdd(f + small, L(std::numbers::log2e), n) : MulAdd(n, L(F::kLn2High), f + small);
   const L special =
       select(x == L(0), L(-kInfinity), select(x < L(0), L(std::numeric_limits<T>::quiet_NaN()), x));
   return select((x > L(0)) & (x < L(kInfinity)), result, special);
+}
+
+template <class T>
+HWY_INLINE Lanes<T> log(Lanes<T> x) {
+  return Logarithm<false>(x);
+}
+
+template <class T>
+HWY_INLINE Lanes<T> log2(Lanes<T> x) {
+  return Logarithm<true>(x);
 }
 
 template <class T>
@@ -117,19 +152,4 @@ HWY_INLINE Lanes<T> log1p(Lanes<T> x) {
   const L sum = L(1) + x;
   const L lost = (x - (sum - L(1))) / sum;
   return select(sum == L(1), x, log(sum) + select(isNan(lost), L(0), lost));
-}
-
-template <class T>
-HWY_INLINE Lanes<T> sin(Lanes<T> x) {
-  return PerLane([](T a, T) { return std::sin(a); }, x, x);
-}
-
-template <class T>
-HWY_INLINE Lanes<T> cos(Lanes<T> x) {
-  return PerLane([](T a, T) { return std::cos(a); }, x, x);
-}
-
-template <class T>
-HWY_INLINE Lanes<T> pow(Lanes<T> x, Lanes<T> y) {
-  return PerLane([](T a, T b) { return std::pow(a, b); }, x, y);
 }

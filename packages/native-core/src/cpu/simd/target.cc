@@ -1,5 +1,6 @@
 // Compiled once per instruction set, which the build names in HWY_BASELINE_TARGETS. Highway enables it with a
 // pragma and not a flag, so no shared inline function is compiled for a processor that may be absent.
+#include <array>
 #include <bit>
 #include <cmath>
 #include <concepts>
@@ -27,6 +28,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cpu/simd/maps.h"
 #include "cpu/simd/math.h"
 #include "cpu/simd/movers.h"
+
+#include "cpu/simd/error_function.h"
+#include "cpu/simd/exact_math.h"
+#include "cpu/simd/trigonometry.h"
 
 #include "formulas.inc"
 

@@ -40,14 +40,14 @@ export const rows: Row[] = [
   unary("exp", "a.exp()", toFloat),
   unary("sin", "a.sin()", toFloat),
   unary("cos", "a.cos()", toFloat),
-  unary("tanh", "a.tanh()"),
+  unary("tanh", "a.tanh()", toFloat),
   unary("sigmoid", "a.sigmoid()"),
   unary("log", "a.log()", positive),
-  unary("log1p", "a.log1p()", { ...positive, dtypes: reals }),
+  unary("log1p", "a.log1p()", positive),
   unary("sqrt", "a.sqrt()", positive),
-  unary("rsqrt", "a.rsqrt()", { ...positive, dtypes: reals }),
+  unary("rsqrt", "a.rsqrt()", positive),
   unary("bitwiseNot", "~a", { numpy: "~a", ...bits }),
-  unary("logicalNot", "~a", { dtypes: ["bool"] }),
+  unary("logicalNot", "a.logical_not()", { dtypes: everyDType }),
 
   binary("add", "a + b", { numpy: "a + b", dtypes: [...everyDType, ...mixes], exact: true }),
   binary("sub", "a - b", { numpy: "a - b", dtypes: numeric, refuses: ["bool"], exact: true }),
@@ -56,7 +56,7 @@ export const rows: Row[] = [
     dtypes: [...everyDType, ["int32", "float64"]],
     inputs: [{}, { range: [0.5, 5] }],
   }),
-  binary("pow", "a ** b", { dtypes: floats, inputs: [{ range: [0.2, 3] }] }),
+  binary("pow", "a ** b", { dtypes: inexact, inputs: [{ range: [0.2, 3] }] }),
   binary("pow of integers", "a ** b", {
     call: tp.pow,
     numpy: "a ** b",
@@ -81,9 +81,15 @@ export const rows: Row[] = [
   binary("bitwiseXor", "a ^ b", { numpy: "a ^ b", ...bits }),
   binary("leftShift", undefined, { numpy: "a << b", dtypes: integers }),
   binary("rightShift", undefined, { numpy: "a >> b", dtypes: integers }),
-  binary("logicalAnd", "a & b", { dtypes: ["bool"] }),
-  binary("logicalOr", "a | b", { dtypes: ["bool"] }),
-  binary("logicalXor", "a ^ b", { dtypes: ["bool"] }),
+  binary("logicalAnd", "a.logical_and(b)", {
+    dtypes: ["bool", "float32", "int8", "complex64", ["float16", "int64"]],
+  }),
+  binary("logicalOr", "a.logical_or(b)", {
+    dtypes: ["bool", "float32", "int8", "complex64", ["float16", "int64"]],
+  }),
+  binary("logicalXor", "a.logical_xor(b)", {
+    dtypes: ["bool", "float32", "int8", "complex64", ["float16", "int64"]],
+  }),
 
   unary("add a whole number", "a + 3", { call: (a) => a.add(3), dtypes: everyDType }),
   unary("mul by a fraction", "a * 0.25", { call: (a) => a.mul(0.25), dtypes: everyDType }),

@@ -1,0 +1,78 @@
+import { describeValue, invalidArgument } from "../errors.ts";
+import type { Value } from "../graph/graph.ts";
+import { formatShape } from "../types/shape.ts";
+import { coordinates } from "./constants.ts";
+import { composite, firstDType } from "./define.ts";
+import { clip, minimum, remainder, sub } from "./elementwise/index.ts";
+import { gatherBroadcast } from "./indexing.ts";
+import { overwrite } from "./slicing.ts";
+import { broadcastTo, convert } from "./views.ts";
+
+/** Where each mode reads a position, which may lie outside an axis of `size` elements. */
+const sources = {
+  edge: (position: Value, size: number) => clip(position, 0, size - 1),
+  wrap: (position: Value, size: number) => remainder(position, size),
+  reflect(position: Value, size: number) {
+    const phase = remainder(position, 2 * size - 2);
+    return minimum(phase, sub(2 * size - 2, phase));
+  },
+};
+
+export type PadMode = "constant" | keyof typeof sources;
+/** One width for both ends of every axis, or `[before, after]` for each axis. */
+export type PadWidths = number | readonly (readonly [number, number])[];
+
+function pairsOf(widths: PadWidths, rank: number): readonly (readonly [number, number])[] {
+  const pairs = typeof widths === "number" ? new Array(rank).fill([widths, widths]) : widths;
+  const isPair = (pair: unknown): boolean =>
+    Array.isArray(pair) &&
+    pair.length === 2 &&
+    pair.every((width) => Number.isSafeInteger(width) && width >= 0);
+  if (Array.isArray(pairs) && pairs.length === rank && pairs.every(isPair)) return pairs;
+  const got = Array.isArray(widths)
+    ? `[${widths.map((pair) => (Array.isArray(pair) ? `[${pair.map(describeValue).join(", ")}]` : describeValue(pair))).join(", ")}]`
+    : describeValue(widths);
+  throw invalidArgument(
+    "pad",
+    `needs a width of 0 or more, or [before, after] for each of ${rank} axes, got ${got}.`,
+  );
+}
+
+/** The second input is the constant. */
+export const pad = composite<{ widths: PadWidths; mode: PadMode }>({
+  name: "pad",
+  arity: 2,
+  defaults: { mode: "constant" },
+  dtypes: firstDType,
+  shapes([shape], { widths, mode }) {
+    if (mode !== "constant" && !Object.hasOwn(sources, mode)) {
+      throw invalidArgument(
+        "pad",
+        `mode must be "constant", "edge", "reflect" or "wrap", got ${describeValue(mode)}.`,
+      );
+    }
+    return [
+      pairsOf(widths, shape.length).map(([before, after], axis) => {
+        const size = shape[axis];
+        if (size === 0 && before + after > 0 && mode !== "constant") {
+          throw invalidArgument("pad", `only a constant can pad an empty axis of ${formatShape(shape)}.`);
+        }
+        return size === null ? null : before + size + after;
+      }),
+    ];
+  },
+  decompose([x, value], { widths, mode }, [{ dtype, shape }]) {
+    const starts = pairsOf(widths, x.rank).map(([before]) => before);
+    if (mode === "constant") {
+      const inside = { starts, steps: starts.map(() => 1), sizes: x.shape };
+      return [overwrite([broadcastTo([convert(value, dtype)], { shape }), x], inside)];
+    }
+    let padded = x;
+    for (const [axis, size] of x.shape.entries()) {
+      if (size === shape[axis]) continue;
+      const positions = sub(coordinates(shape, axis), starts[axis]);
+      padded = gatherBroadcast(padded, sources[mode](positions, size), axis);
+    }
+    return [padded];
+  },
+});
