@@ -1,13 +1,15 @@
 import { backpropagate } from "../graph/backpropagate.ts";
 import { buildGraph, emit, inline, specsOf } from "../graph/builder.ts";
-import type { Graph, Value } from "../graph/graph.ts";
+import type { Graph, Node, Value } from "../graph/graph.ts";
 import { anyArity, type Composite, connects, type Op } from "../graph/op.ts";
+import { inputsRead } from "../passes/expand.ts";
 import { isComplex, isInexact } from "../types/dtype.ts";
 import { allAxes } from "../types/shape.ts";
 import { filled } from "./constants.ts";
 import { composite, type Emitter } from "./define.ts";
 import { add, conj } from "./elementwise/index.ts";
 import { foldSum } from "./reductions.ts";
+import { singleOpGraph } from "./single-op-graph.ts";
 import { broadcastTo, convert, reshape } from "./views.ts";
 import { decompose, widen } from "./widening.ts";
 
@@ -31,6 +33,15 @@ function conform(gradient: Value | null | undefined, { shape, dtype }: Value): V
 }
 
 /**
+ * The inputs into which a gradient may flow. A vjp takes all of its op's values and reads few. Even zeros must
+ * stay out of the others: they would reach what a tape has let go of, and turn an infinity into NaN.
+ */
+function connectedInputs({ op, inputs, attrs }: Node): boolean[] {
+  if (op !== vjp.op) return inputs.map((_, input) => connects(op, input, attrs));
+  return inputsRead(singleOpGraph(op, specsOf(inputs), attrs), specsOf(inputs));
+}
+
+/**
  * Differentiates a graph in the one under construction, computing again what the backward pass needs of it.
  * Gives a gradient for each wanted input, and undefined for the others.
  */
@@ -46,11 +57,11 @@ export function pullback(
 
   const keys = (values: readonly Value[]): (Value | undefined)[] =>
     values.map((value) => (isInexact(value.dtype) ? value : undefined));
-  const entries = graph.nodes.map((node) => ({
-    node,
-    inputs: keys(node.inputs).map((key, input) => (connects(node.op, input, node.attrs) ? key : undefined)),
-    outputs: keys(node.outputs),
-  }));
+  const entries = graph.nodes.map((node) => {
+    const connected = connectedInputs(node);
+    const inputs = keys(node.inputs).map((key, input) => (connected[input] ? key : undefined));
+    return { node, inputs, outputs: keys(node.outputs) };
+  });
   const seeds = graph.outputs.flatMap((value, position) => {
     const seed = cotangents[position];
     return seed === undefined ? [] : [[value, seed] as const];

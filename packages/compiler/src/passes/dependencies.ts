@@ -90,6 +90,8 @@ export function findDependencies(all: readonly Statement[], outputs: ReadonlySet
         [previousStretch, stretch] = [stretch, []];
       }
       for (const from of previousStretch) connect(from, false);
+      // So do checks among themselves, since a device reports the first that fails.
+      if (!target.variable) connect(stretch.at(-1), false);
       stretch.push(to);
     }
   }

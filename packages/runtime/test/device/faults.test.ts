@@ -27,6 +27,14 @@ describe.each([
     );
   });
 
+  test("of two failures, the first is reported", () => {
+    const step = prepare((x) => {
+      tp.assert(tp.concat([x, x]).less(0), "first");
+      tp.assert(x.less(0), "second");
+    });
+    expect(failure(() => step(counting([3])))).toBe("InvalidArgument: assert: first");
+  });
+
   test("writes before a failed assertion happen, and those after it do not", () => {
     const [before, after] = [tp.variable(tp.tensor(0)), tp.variable(tp.tensor(0))];
     const step = prepare((x) => {

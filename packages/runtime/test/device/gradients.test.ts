@@ -37,6 +37,11 @@ test("higher orders", () => {
   expectClose(tp.jit(third)(tp.tensor(0.5)), expected);
 });
 
+test("a higher order needs nothing that a lower one has let go of", () => {
+  const third = tp.grad(tp.grad(tp.grad((x) => x.abs().pow(3))));
+  expect(third(tp.tensor(-2)).item()).toBe(-6);
+});
+
 test("an inner gradient does not confuse its variable with the outer one", () => {
   const outer = tp.grad((x) => x.mul(tp.grad((y) => x.add(y))(x)));
   expect(outer(tp.tensor(5)).item()).toBe(1);
