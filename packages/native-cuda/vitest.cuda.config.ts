@@ -5,7 +5,11 @@ import { simulatorVariables } from "./test/simulator-variables.ts";
 export default defineConfig({
   test: {
     name: "cuda",
-    include: ["../runtime/test/device/**/*.test.ts", "test/kernels/**/*.test.ts"],
+    include: [
+      "../runtime/test/{device,graphs}/**/*.test.ts",
+      "../runtime/test/oracle/oracle.test.ts",
+      "test/kernels/**/*.test.ts",
+    ],
     env: simulatorVariables(),
   },
 });

@@ -9,18 +9,18 @@ import type { ConcreteSpec } from "../types/shape.ts";
 /** Takes any op, and records only primitives that are neither trivial nor there already. */
 class Expander extends GraphBuilder {
   readonly #known = new Trie<readonly Value[]>();
-  readonly #routines: ReadonlySet<string> | undefined;
+  readonly #takesWhole: (op: Op) => boolean;
 
-  constructor(routines: ReadonlySet<string> | undefined) {
+  constructor(takesWhole: (op: Op) => boolean) {
     super();
-    this.#routines = routines;
+    this.#takesWhole = takesWhole;
   }
 
   override add<Attrs>(op: Op<Attrs>, inputs: readonly Value[], attrs: Attrs): readonly Value[] {
     const specs = inputs.map((input) => input.spec);
     const outputs = inferOutputs(op, specs, attrs) as ConcreteSpec[];
     if ("decompose" in op) {
-      if (!this.#routines?.has(op.name)) return decompose(op, inputs, attrs, outputs);
+      if (!this.#takesWhole(op)) return decompose(op, inputs, attrs, outputs);
     } else {
       const simpler = op.simplify?.(inputs, attrs);
       if (simpler !== undefined) return [simpler];
@@ -36,14 +36,18 @@ class Expander extends GraphBuilder {
   }
 }
 
-/** The graph at concrete shapes, in primitives and `routines`: simplified, shared and without dead nodes. */
-export function expand(graph: Graph, inputs: readonly ConcreteSpec[], routines?: ReadonlySet<string>): Graph {
-  return withoutDeadNodes(buildGraph(inputs, (values) => inline(graph, values), new Expander(routines)));
+function expandExcept(takesWhole: (op: Op) => boolean, graph: Graph, inputs: readonly ConcreteSpec[]): Graph {
+  return withoutDeadNodes(buildGraph(inputs, (values) => inline(graph, values), new Expander(takesWhole)));
 }
 
-/** Which inputs a graph reads at these shapes. */
+/** The graph at concrete shapes, in primitives and `routines`: simplified, shared and without dead nodes. */
+export function expand(graph: Graph, inputs: readonly ConcreteSpec[], routines?: ReadonlySet<string>): Graph {
+  return expandExcept((op) => routines?.has(op.name) ?? false, graph, inputs);
+}
+
+/** Which inputs a graph reads at these shapes, on any device: a routine may read what its decomposition does not. */
 export function inputsRead(graph: Graph, inputs: readonly ConcreteSpec[]): boolean[] {
-  const expanded = expand(graph, inputs);
+  const expanded = expandExcept((op) => op.lower !== undefined, graph, inputs);
   const read = new Set([...expanded.outputs, ...expanded.nodes.flatMap((node) => node.inputs)]);
   return expanded.inputs.map((value) => read.has(value));
 }

@@ -1,4 +1,3 @@
-import { dtypeNames } from "@tenspool/compiler";
 import * as tp from "tenspool";
 import { countOf } from "../device/samples.ts";
 import { layouts } from "../oracle/layouts.ts";
@@ -13,7 +12,7 @@ const largeSizes = [32, 33, 64, 65, 100, 257, 512, 1030, 2049, 4096, 4100, 8200,
 const dtypes = [
   ...Array(8).fill("float32"),
   ...["float64", "float64", "int32", "int64", "int8", "int16", "float16", "bfloat16"],
-].filter((dtype) => dtypeNames.includes(dtype));
+];
 
 export interface Value {
   readonly name: string;

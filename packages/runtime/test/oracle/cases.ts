@@ -1,8 +1,7 @@
-import { dtypeNames } from "@tenspool/compiler";
 import { layouts } from "./layouts.ts";
 import { complexes, type Row, reals, wideUnsigned } from "./row.ts";
 
-export type Mode = "eager" | "jit" | "trace";
+export type Mode = "eager" | "jit" | "trace" | "vmap";
 
 export interface Case {
   readonly label: string;
@@ -19,10 +18,6 @@ export interface Case {
 }
 
 const layoutNames = Object.keys(layouts);
-
-export function exists(dtypes: string | readonly string[]): boolean {
-  return [dtypes].flat().every((dtype) => dtypeNames.includes(dtype));
-}
 
 function needsNumpy(dtypes): boolean {
   return [dtypes].flat().some((dtype) => wideUnsigned.includes(dtype));
@@ -53,7 +48,7 @@ function makeCase(row: Row, dtypes, shapes, modes: Mode[], { turn = 0, special =
 
 /** A `thin` selection is for a device that compiles each kernel; the other dtype varies from row to row. */
 export function casesOf(row: Row, thin: boolean): Case[] {
-  const dtypes = (row.dtypes ?? reals).filter((each) => exists(each) && (row.numpy || !needsNumpy(each)));
+  const dtypes = (row.dtypes ?? reals).filter((each) => row.numpy || !needsNumpy(each));
   if (dtypes.length === 0) return [];
   const [main, ...others] = dtypes;
   const [first] = row.shapes;
@@ -70,7 +65,7 @@ export function casesOf(row: Row, thin: boolean): Case[] {
     ];
   }
   return [
-    ...row.shapes.map((shapes) => makeCase(row, main, shapes, ["eager", "jit", "trace"])),
+    ...row.shapes.map((shapes) => makeCase(row, main, shapes, ["eager", "jit", "trace", "vmap"])),
     ...layoutNames
       .slice(1)
       .map((_, at) => makeCase(row, main, first, [at % 2 ? "jit" : "eager"], { turn: at + 1 })),

@@ -31,10 +31,22 @@ function runTraced(row: Row, inputs, cotangents, wanted) {
   return { outputs, gradients: withGradients(traced, inputs, cotangents, wanted).gradients };
 }
 
+/** The inputs are the second example of a batch of two. Of three or more, the last is shared instead. */
+function inBatch(call, inputs: tp.Tensor[]) {
+  if (inputs.length === 0) return call();
+  const inAxes = inputs.map((_, at) => (at > 1 && at === inputs.length - 1 ? null : 0));
+  const batches = inputs.map((x, at) => {
+    const other = layouts.reversed.view(x).stopGradient();
+    return inAxes[at] === null ? x : tp.concat([other, x].map((example) => example.reshape([1, ...x.shape])));
+  });
+  return [tp.vmap(call, { inAxes })(...batches)].flat().map((batch) => batch.slice(1));
+}
+
 const runners: Record<Mode, typeof runTraced> = {
   eager: (row, ...rest) => withGradients(row.call, ...rest),
   jit: (row, ...rest) => tp.jit(withGradients)(row.call, ...rest),
   trace: runTraced,
+  vmap: (row, ...rest) => withGradients((...inputs) => inBatch(row.call, inputs), ...rest),
 };
 
 /** Everything in which Tenspool departs from the reference's answer. */

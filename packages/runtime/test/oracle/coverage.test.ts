@@ -5,20 +5,29 @@ import { tables } from "./rows.ts";
 /** Exports that compute nothing for PyTorch or NumPy to confirm. Other suites test them. */
 const notOps = new Set([
   "assert",
+  "checkGradients",
+  "cond",
+  "customGradient",
   "defaultDevice",
   "devices",
   "grad",
   "jit",
   "loadDevicePlugin",
   "memoryStats",
+  "opNames",
   "optim",
+  "profile",
   "random",
+  "runOp",
   "setDefaultDevice",
+  "sizeOf",
   "synchronize",
   "tensor",
   "trace",
   "valueAndGrad",
   "variable",
+  "vmap",
+  "whileLoop",
 ]);
 
 /** Functions, at any depth. Classes are left out. */

@@ -1,6 +1,6 @@
 import * as tp from "tenspool";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { casesOf, exists } from "./cases.ts";
+import { casesOf } from "./cases.ts";
 import { checkCase } from "./check-case.ts";
 import { startReference } from "./reference.ts";
 import { tables } from "./rows.ts";
@@ -21,7 +21,7 @@ describe.each(tables)("%s", (_, rows) => {
     const problems = cases.flatMap((each, at) => checkCase(row, each, answers[at]));
     if (problems.length > 0) expect.fail(problems.join("\n"));
 
-    for (const dtype of row.refuses?.filter(exists) ?? []) {
+    for (const dtype of row.refuses ?? []) {
       const inputs = row.shapes[0].map((shape, at) =>
         tp.zeros(shape, { dtype: row.inputs?.[at]?.dtype ?? dtype }),
       );
