@@ -8,7 +8,8 @@ export interface Tally {
   size: number;
 }
 
-export const DEFAULT_LEVEL = 6;
+/** On large libraries, level 6 takes about 40% longer to save about 1%. */
+export const DEFAULT_LEVEL = 5;
 
 /** Fixed, so that the output does not depend on how the input was chunked or on the number of cores. */
 const BLOCK_SIZE = 2 ** 20;
@@ -31,6 +32,7 @@ export async function* deflateInParallel(
     tally.size += block.length;
     const options = {
       level,
+      memLevel: constants.Z_MAX_MEMLEVEL,
       dictionary,
       finishFlush: constants.Z_SYNC_FLUSH,
       chunkSize: block.length + 1024,

@@ -59,26 +59,30 @@ async function writeWheel(
   const replaced = new Set(added.map(({ path }) => path));
   const digests = new Map(members.map(({ path, digest }) => [path, digest]));
 
-  const carried = entries.filter(({ path }) => !replaced.has(path) && !isUnrecorded(path, wheel));
-  const kept = await mapConcurrently(carried, async (entry): Promise<RecordedEntry[]> => {
+  const carry = async (entry: ZipEntry): Promise<RecordedEntry[]> => {
     const edit = edits.get(entry.path);
     if (edit) {
-      const launchers =
-        edit.path === entry.path
-          ? []
-          : [newEntry({ path: entry.path, data: launcher(edit.path), mode: 0o755 })];
-      return Promise.all([await patcher.apply(edit, entry), ...launchers].map(pack));
+      const patched = await pack(await patcher.apply(edit, entry));
+      if (edit.path === entry.path) return [patched];
+      return [patched, await pack(newEntry({ path: entry.path, data: launcher(edit.path), mode: 0o755 }))];
     }
     const digest = digests.get(entry.path);
     const canCopy = digest && compressionLevel === undefined && entry.method === ZipMethod.deflated;
     return [canCopy ? { ...entry, digest } : await pack(entry)];
-  });
+  };
+  // In one queue, so that grafts are compressed while a large member is still being unpacked and patched.
+  const tasks = [
+    ...entries
+      .filter(({ path }) => !replaced.has(path) && !isUnrecorded(path, wheel))
+      .sort((a, b) => b.size - a.size)
+      .map((entry) => () => carry(entry)),
+    ...added.map((entry) => async () => [await pack(entry)]),
+  ];
+  const packed = await mapConcurrently(tasks, (task) => task());
 
   // Metadata goes last, as the wheel format recommends.
   const isMetadata = ({ path }: PackedEntry) => Number(path.startsWith(`${distInfo}/`));
-  const files = [...kept.flat(), ...(await mapConcurrently(added, pack))].sort(
-    (a, b) => isMetadata(a) - isMetadata(b) || byPath(a, b),
-  );
+  const files = packed.flat().sort((a, b) => isMetadata(a) - isMetadata(b) || byPath(a, b));
   const record = `${distInfo}/RECORD`;
   const rows = [
     ...files.map(({ path, digest, size }) => `${csvField(path)},${digest},${size}\n`),
