@@ -82,6 +82,18 @@ test.each(["float32", "float64"])("colliding %s gradients all add up", (dtype) =
   expectSameAsCpu(() => gradient(sample([5, 4], 0, dtype)));
 });
 
+test.each(["bool", "int16", "int64"])("a loop's gradient stacks its %s state by atomics", (dtype) => {
+  const loop = (x, start) =>
+    tp.whileLoop(
+      ([y]) => y.sum().less(1e6),
+      ([y, factor]) => [y.mul(factor.astype("float32").add(1)), factor.equal(0).astype(dtype)],
+      [x, start],
+      { maxIterations: 3 },
+    );
+  const gradient = tp.jit(tp.grad((x, start) => loop(x, start)[0].sum()));
+  expectSameAsCpu(() => gradient(tp.ones([7]), sample([7], 3, "int8").astype(dtype)));
+});
+
 test("a product is rounded before it is subtracted, so softmax of scaled scores cannot overflow", () => {
   const scaled = tp.jit((x) => tp.softmax(x.mul(0.3)));
   expect(numbers(scaled(tp.tensor([1e30, 7e30, -1e30])))).toEqual([0, 1, 0]);
