@@ -18,12 +18,14 @@ env:
 
 build: nx run-many --target=build --exclude=native-cuda --output-style=stream-without-prefixes
 
-test: vitest run --project cpu
+# A smoke suite. `npm test` runs everything.
+test: vitest run --project cpu device/training device/matmul device/elementwise
 
 parts:
   cuda:
     environments: [cuda]
     build: nx run native-cuda:build --output-style=stream-without-prefixes
+    test: vitest run --project cuda device/training device/matmul
 
 packages:
   - kind: npm

@@ -5,5 +5,5 @@ import { SummaryReporter } from "./scripts/testing/summary-reporter.ts";
 const { projects, notRun } = workspaceSuites();
 
 export default defineConfig({
-  test: { projects, reporters: ["default", new SummaryReporter(notRun)] },
+  test: { projects, maxWorkers: "100%", reporters: ["default", new SummaryReporter(notRun)] },
 });
