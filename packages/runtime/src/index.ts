@@ -1,6 +1,6 @@
 import "./methods.ts";
 
-export type { DType, ErrorCode, Scalar, TensorSpec } from "@tenspool/compiler";
+export type { DType, ErrorCode, FloatFormat, Scalar, TensorSpec } from "@tenspool/compiler";
 export { TenspoolError } from "@tenspool/compiler";
 export { type CheckOptions, checkGradients } from "./autodiff/check-gradients.ts";
 export { customGradient, type WithGradient } from "./autodiff/custom-gradient.ts";
@@ -25,12 +25,19 @@ export {
 export { type VmapOptions, vmap } from "./functions/vmap.ts";
 export * as nn from "./nn/index.ts";
 export { assert } from "./ops/assert.ts";
+export * from "./ops/axes.ts";
 export * from "./ops/complex.ts";
 export {
   arange,
   type CreationOptions,
+  type EyeOptions,
+  empty,
+  emptyLike,
+  eye,
   full,
   fullLike,
+  type LinspaceOptions,
+  linspace,
   ones,
   onesLike,
   type RangeOptions,
@@ -39,12 +46,20 @@ export {
   zeros,
   zerosLike,
 } from "./ops/creation.ts";
+export * from "./ops/dtypes.ts";
+export * from "./ops/einsum.ts";
 export * from "./ops/elementwise.ts";
-export { concat } from "./ops/joining.ts";
+export * from "./ops/indexing.ts";
+export { broadcastArrays, concat, type MeshgridOptions, meshgrid, stack } from "./ops/joining.ts";
 export * from "./ops/linear-algebra.ts";
 export * from "./ops/manipulation.ts";
+export * from "./ops/matrices.ts";
 export * from "./ops/reductions.ts";
+export * from "./ops/repetition.ts";
+export * from "./ops/selection.ts";
 export * from "./ops/sorting.ts";
+export * from "./ops/splitting.ts";
+export * from "./ops/statistics.ts";
 export * as optim from "./optim/index.ts";
 export * as random from "./random.ts";
 export type { Complex, HostData, NestedArray, TypedArray } from "./tensor/host-data.ts";

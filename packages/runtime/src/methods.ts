@@ -1,10 +1,17 @@
+import * as axes from "./ops/axes.ts";
 import { imag, real } from "./ops/complex.ts";
 import * as elementwise from "./ops/elementwise.ts";
 import { format } from "./ops/format.ts";
+import * as indexing from "./ops/indexing.ts";
 import * as linearAlgebra from "./ops/linear-algebra.ts";
 import * as manipulation from "./ops/manipulation.ts";
+import * as matrices from "./ops/matrices.ts";
 import * as reductions from "./ops/reductions.ts";
+import * as repetition from "./ops/repetition.ts";
+import * as selection from "./ops/selection.ts";
 import * as sorting from "./ops/sorting.ts";
+import * as splitting from "./ops/splitting.ts";
+import * as statistics from "./ops/statistics.ts";
 import { item, itemBigInt, ready, to, toArray, toTypedArray } from "./ops/transfer.ts";
 import { Tensor } from "./tensor/tensor.ts";
 
@@ -18,19 +25,33 @@ type MethodsOf<Functions> = {
 
 /** Every function whose first argument is a tensor is also a method. */
 export interface TensorMethods
-  extends MethodsOf<typeof elementwise>,
+  extends MethodsOf<typeof axes>,
+    MethodsOf<typeof elementwise>,
+    MethodsOf<typeof indexing>,
     MethodsOf<typeof linearAlgebra>,
     MethodsOf<typeof manipulation>,
+    MethodsOf<typeof matrices>,
     MethodsOf<typeof reductions>,
+    MethodsOf<typeof repetition>,
+    MethodsOf<typeof selection>,
     MethodsOf<typeof sorting>,
+    MethodsOf<typeof splitting>,
+    MethodsOf<typeof statistics>,
     MethodsOf<typeof others> {}
 
 const methods = {
+  ...axes,
   ...elementwise,
+  ...indexing,
   ...linearAlgebra,
   ...manipulation,
+  ...matrices,
   ...reductions,
+  ...repetition,
+  ...selection,
   ...sorting,
+  ...splitting,
+  ...statistics,
   ...others,
   toString: format,
   [Symbol.for("nodejs.util.inspect.custom")]: format,

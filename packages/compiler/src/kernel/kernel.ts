@@ -81,6 +81,8 @@ export interface Routine {
   readonly combiner?: Combiner;
   readonly rows: number;
   readonly length: number;
+  /** How many results each row gives. */
+  readonly count: number;
   readonly input: Access;
   readonly output: Access;
 }

@@ -102,15 +102,20 @@ export class Lowering {
     return c;
   }
 
-  /** Works along the last axis. */
-  routine(op: string, view: View, dtype: DType, combiner?: Combiner): View {
+  /** Works along the last axis, and gives `count` results for each row: by default, one per element. */
+  routine(op: string, view: View, dtype: DType, options: { combiner?: Combiner; count?: number }): View {
+    const [rows, length] = [sizeOfShape(view.shape.slice(0, -1)), view.shape[view.shape.length - 1]];
+    const { combiner, count = length } = options;
     const dense = this.#current(
       bufferOf(view) && isRowMajor(view.shape, view.strides) ? view : this.copy(view),
     );
-    const result = temporaryView(dtype, view.shape);
+    const result = temporaryView(dtype, view.shape.with(-1, count));
     const [input, output] = [dense, result].map((each) => ({ ...each, buffer: bufferOf(each) as Buffer }));
-    const [rows, length] = [sizeOfShape(view.shape.slice(0, -1)), view.shape[view.shape.length - 1]];
-    this.#push({ kind: "routine", routine: { op, combiner, rows, length, input, output } }, [], result);
+    this.#push(
+      { kind: "routine", routine: { op, combiner, rows, length, count, input, output } },
+      [],
+      result,
+    );
     return result;
   }
 

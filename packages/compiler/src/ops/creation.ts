@@ -1,9 +1,9 @@
 import type { Value } from "../graph/graph.ts";
-import type { DType } from "../types/dtype.ts";
+import { type DType, isInexact } from "../types/dtype.ts";
 import type { Dim, Shape } from "../types/shape.ts";
 import { iota } from "./constants.ts";
 import { composite, firstShape } from "./define.ts";
-import { add, mul } from "./elementwise/index.ts";
+import { add, div, equal, floor, mul, sub, where } from "./elementwise/index.ts";
 import { broadcastTo, convert } from "./views.ts";
 
 /** The second input, a scalar, in the shape of the first. */
@@ -39,4 +39,24 @@ export const arange = composite<{ count: Dim; dtype: DType }>({
   decompose: ([start, step], { dtype }, [{ shape }]) => [
     convert(add(mul(iota([], { shape }), step), start), dtype),
   ],
+});
+
+/** The inputs are the two ends, in float64. Integers round down, as in NumPy. */
+export const linspace = composite<{ count: Dim; endpoint: boolean; dtype: DType }>({
+  name: "linspace",
+  arity: 2,
+  defaults: { endpoint: true, dtype: "float32" },
+  dtypes: (_, { dtype }) => [dtype],
+  shapes: (_, { count }) => [[count]],
+  gradient: "blocked",
+  decompose([start, stop], { endpoint }, [{ dtype, shape }]) {
+    const steps = Math.max(1, endpoint ? shape[0] - 1 : shape[0]);
+    const position = iota([], { shape });
+    const values = where(
+      equal(position, steps),
+      stop,
+      add(mul(position, div(sub(stop, start), steps)), start),
+    );
+    return [convert(isInexact(dtype) ? values : floor(values), dtype)];
+  },
 });

@@ -1,16 +1,25 @@
 import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
 import { type DType, isInteger, widenHalf } from "../types/dtype.ts";
-import { broadcastShapes, formatShape, normalizeAxis, type TensorSpec } from "../types/shape.ts";
+import {
+  broadcastShapes,
+  type Dim,
+  formatShape,
+  normalizeAxis,
+  type Shape,
+  type TensorSpec,
+} from "../types/shape.ts";
 import { partwise } from "./complex.ts";
+import { coordinates } from "./constants.ts";
 import { composite, type Emitter, firstDType, primitive } from "./define.ts";
 import { check } from "./effects.ts";
-import { add, greaterEqual, less, logicalAnd, where } from "./elementwise/index.ts";
+import { add, equal, greaterEqual, less, logicalAnd, where } from "./elementwise/index.ts";
+import { leading, window } from "./slicing.ts";
 import { broadcastTo, convert, reshape } from "./views.ts";
 
 /** Indices are int64 and in range. The table has their rank, and broadcasts to them but for `axis`. */
 export const gather: Emitter<{ axis: number }> = primitive({
-  name: "gather",
+  name: "lookUp",
   arity: 2,
   batch: ({ inputs, attrs: { axis } }) => [gather(inputs, { axis: axis + 1 })],
   complex: partwise(() => gather),
@@ -31,7 +40,7 @@ export function gatherBroadcast(table: Value, indices: Value, axis: number): Val
 
 /** Zeros of `shape`, with each value added where `gather` would have read it. */
 export const scatter: Emitter<{ axis: number; shape: readonly number[] }> = primitive({
-  name: "scatter",
+  name: "scatterOntoZeros",
   arity: 2,
   batch: ({ inputs, size, attrs: { axis, shape } }) => [
     scatter(inputs, { axis: axis + 1, shape: [size, ...shape] }),
@@ -56,11 +65,11 @@ export function checkIndexDType(op: string, what: string, { dtype }: TensorSpec)
   }
 }
 
-/** Fails for an index out of range, and counts negative ones from the end. */
-export function checkedIndices(op: string, given: Value, size: number): Value {
+/** Fails for an index below `least` or out of range, and counts negative ones from the end. */
+export function checkedIndices(op: string, given: Value, size: number, least = -size): Value {
   const indices = convert(given, "int64");
   const inRange = logicalAnd(
-    greaterEqual(indices, given.dtype === "uint64" ? 0 : -size),
+    greaterEqual(indices, given.dtype === "uint64" ? 0 : least),
     less(indices, size),
   );
   const after = ` is out of range for size ${size}.`;
@@ -92,22 +101,68 @@ export const take = composite<{ axis: number }>({
   },
 });
 
+function commonAxis(op: string, table: Shape, indices: Shape, axis: number): number {
+  if (table.length === indices.length) return normalizeAxis(op, axis, table.length);
+  const got = `${formatShape(table)} and ${formatShape(indices)}`;
+  throw invalidArgument(op, `the tensor and its indices must have one rank, got ${got}.`);
+}
+
 export const takeAlongAxis = composite<{ axis: number }>({
   name: "takeAlongAxis",
   defaults: { axis: -1 },
   arity: 2,
   dtypes: indexedDType("takeAlongAxis"),
   shapes([table, indices], attrs) {
-    if (table.length !== indices.length) {
-      const got = `${formatShape(table)} and ${formatShape(indices)}`;
-      throw invalidArgument("takeAlongAxis", `the tensor and its indices must have one rank, got ${got}.`);
-    }
-    const axis = normalizeAxis("takeAlongAxis", attrs.axis, table.length);
+    const axis = commonAxis("takeAlongAxis", table, indices, attrs.axis);
     return [broadcastShapes("takeAlongAxis", [table.with(axis, 1), indices])];
   },
   decompose([table, indices], attrs) {
     const axis = normalizeAxis("takeAlongAxis", attrs.axis, table.rank);
     const checked = checkedIndices("takeAlongAxis", indices, table.shape[axis]);
     return [gatherBroadcast(table, checked, axis)];
+  },
+});
+
+/** Checks indices that each address one element, as in PyTorch: on the other axes they may stop short. */
+export function elementAxis(op: string, table: Shape, indices: Shape, given: number): number {
+  const axis = commonAxis(op, table, indices, given);
+  if (indices.every((size, each) => each === axis || (size ?? 0) <= (table[each] ?? Infinity))) return axis;
+  const got = `${formatShape(table)} and indices ${formatShape(indices)}`;
+  throw invalidArgument(op, `the indices can be longer than the tensor only on axis ${axis}, got ${got}.`);
+}
+
+export const gatherElements = composite<{ axis: number }>({
+  name: "gather",
+  defaults: { axis: 0 },
+  arity: 2,
+  dtypes: indexedDType("gather"),
+  shapes([table, indices], { axis }) {
+    elementAxis("gather", table, indices, axis);
+    return [indices];
+  },
+  decompose([table, indices], attrs) {
+    const axis = normalizeAxis("gather", attrs.axis, table.rank);
+    const reached = window([table], leading(indices.shape.with(axis, table.shape[axis])));
+    return [gather([reached, checkedIndices("gather", indices, table.shape[axis])], { axis })];
+  },
+});
+
+export const oneHot = composite<{ classes: Dim; dtype: DType }>({
+  name: "oneHot",
+  defaults: { dtype: "int64" },
+  dtypes([indices], { dtype }) {
+    checkIndexDType("oneHot", "indices", indices);
+    return [dtype];
+  },
+  shapes: ([shape], { classes }) => [[...shape, classes]],
+  gradient: "blocked",
+  decompose([indices], _, [{ dtype, shape }]) {
+    const checked = checkedIndices("oneHot", indices, shape[indices.rank], 0);
+    return [
+      convert(
+        equal(reshape([checked], { shape: [...indices.shape, 1] }), coordinates(shape, indices.rank)),
+        dtype,
+      ),
+    ];
   },
 });

@@ -84,7 +84,7 @@ function asRows(x: Value): Value {
   return reshape([x], { shape: [sizeOfShape(x.shape.slice(0, -1)), x.shape[x.rank - 1]] });
 }
 
-function productDType(op: string): (inputs: readonly TensorSpec[]) => DType[] {
+export function productDType(op: string): (inputs: readonly TensorSpec[]) => DType[] {
   return (inputs) => {
     const dtype = promoteSpecs(op, inputs);
     if (dtype === "bool") throw invalidArgument(op, "bool is not supported. Convert it with astype().");

@@ -3,13 +3,18 @@ import type { Value } from "../graph/graph.ts";
 import { type DType, isFloat, isInteger, widenHalf } from "../types/dtype.ts";
 import { precisionOf } from "../types/float-format.ts";
 import { checkFits } from "../types/scalar.ts";
-import type { Shape } from "../types/shape.ts";
+import { formatShape, type Shape } from "../types/shape.ts";
 import { filled, iota } from "./constants.ts";
 import { composite, type Emitter } from "./define.ts";
+import { check } from "./effects.ts";
 import { elementwise } from "./elementwise/define.ts";
-import { add, cos, log, mul, remainder, rightShift, sqrt, sub } from "./elementwise/index.ts";
-import { slice } from "./slicing.ts";
-import { convert } from "./views.ts";
+import { add, cos, exp, greater, log, mul, remainder, rightShift, sqrt, sub } from "./elementwise/index.ts";
+import { foldMax, realFloat } from "./reductions.ts";
+import { cumsum } from "./scans.ts";
+import { searchSorted } from "./searching.ts";
+import { along, slice, window } from "./slicing.ts";
+import { argsort } from "./sorting.ts";
+import { convert, reshape } from "./views.ts";
 
 const rotations = [13, 15, 26, 6, 17, 29, 16, 24];
 
@@ -116,3 +121,40 @@ export const integers = sampler<Draw & { low: bigint; high: bigint }>(
     return add(convert(offsets, dtype), filled(low, dtype));
   },
 );
+
+/** Each row is an order of its positions. */
+export const permutation = sampler<Draw>(
+  "random.permutation",
+  ({ dtype, shape }) => {
+    if (!isInteger(dtype))
+      throw invalidArgument("random.permutation", `dtype must be an integer, got ${dtype}.`);
+    checkFits("random.permutation", Math.max(0, (shape.at(-1) ?? 0) - 1), dtype);
+  },
+  (bits) => argsort([bits], { axis: -1, descending: false }),
+);
+
+/**
+ * The class on which each uniform number falls, when the classes of a row of logits share out [0, 1) by their
+ * probabilities. The numbers have one axis less than the logits, or as many for several draws.
+ */
+export const classAt = composite({
+  name: "classAt",
+  arity: 2,
+  dtypes: ([logits]) => [realFloat("random.categorical", logits.dtype) && "int64"],
+  shapes([logits, numbers]) {
+    if (logits.length > 0 && logits.at(-1) !== 0) return [numbers];
+    throw invalidArgument("random.categorical", `needs logits [..., classes], got ${formatShape(logits)}.`);
+  },
+  decompose([logits, numbers], _, [{ shape }]) {
+    const axis = logits.rank - 1;
+    const scores = convert(logits, "float64");
+    const ends = cumsum([exp(sub(scores, foldMax([scores], { axes: [axis] })))], { axis });
+    const total = window([ends], along(ends.shape, axis, ends.shape[axis] - 1, 1));
+    const points = mul(numbers.rank === axis ? reshape([numbers], { shape: total.shape }) : numbers, total);
+    const classes = check([greater(total, 0), searchSorted([ends, points], { side: "right" })], {
+      code: "InvalidArgument",
+      message: "random.categorical: each row needs a finite logit, and none that is NaN or Infinity.",
+    });
+    return [reshape([classes], { shape })];
+  },
+});

@@ -68,7 +68,7 @@ function productByHalves([z]: readonly Value[], { axes }: { axes: readonly numbe
   return rest;
 }
 
-function isExtreme(x: Value, extreme: Value): Value {
+export function isExtreme(x: Value, extreme: Value): Value {
   return isFloat(x.dtype) ? logicalOr(equal(x, extreme), isNan(x)) : equal(x, extreme);
 }
 
@@ -112,11 +112,12 @@ export interface ReduceAttrs {
   readonly keepDims: boolean;
 }
 
-interface Reduction {
-  dtype(input: DType): DType;
+interface Reduction<Attrs = ReduceAttrs> {
+  readonly defaults?: Partial<Attrs>;
+  dtype(input: DType, attrs: Attrs): DType;
   /** It picks one, so there must be some, and they must have an order. */
   readonly needsElements?: true;
-  over(x: Value, axes: readonly number[], dtype: DType): Value;
+  over(x: Value, axes: readonly number[], dtype: DType, attrs: Attrs): Value;
 }
 
 export function reducedShape(op: string, shape: Shape, { axis, keepDims }: ReduceAttrs): Shape {
@@ -124,14 +125,17 @@ export function reducedShape(op: string, shape: Shape, { axis, keepDims }: Reduc
   return shape.flatMap((dim, each) => (axes.includes(each) ? (keepDims ? [1] : []) : [dim]));
 }
 
-export function reduction(name: string, { dtype, needsElements, over }: Reduction): Emitter<ReduceAttrs> {
-  return composite<ReduceAttrs>({
+export function reduction<Attrs extends ReduceAttrs = ReduceAttrs>(
+  name: string,
+  { defaults, dtype, needsElements, over }: Reduction<Attrs>,
+): Emitter<Attrs> {
+  return composite<Attrs>({
     name,
-    defaults: { keepDims: false },
+    defaults: { keepDims: false, ...defaults } as Partial<Attrs>,
     widens: true,
-    dtypes([x]) {
+    dtypes([x], attrs) {
       if (needsElements && isComplex(x.dtype)) throw invalidArgument(name, `${x.dtype} has no order.`);
-      return [dtype(x.dtype)];
+      return [dtype(x.dtype, attrs)];
     },
     shapeAtAnyRank: ({ axis, keepDims }) => (axis === undefined && !keepDims ? [] : undefined),
     shapes([shape], attrs) {
@@ -143,8 +147,8 @@ export function reduction(name: string, { dtype, needsElements, over }: Reductio
       }
       return [reducedShape(name, shape, attrs)];
     },
-    decompose: ([x], { axis }, [{ dtype, shape }]) => [
-      reshape([over(x, normalizeAxes(name, axis, x.rank), dtype)], { shape }),
+    decompose: ([x], attrs, [{ dtype, shape }]) => [
+      reshape([over(x, normalizeAxes(name, attrs.axis, x.rank), dtype, attrs)], { shape }),
     ],
   });
 }

@@ -1,4 +1,5 @@
 import { describeValue, invalidArgument, TenspoolError } from "../errors.ts";
+import type { Value } from "../graph/graph.ts";
 import { temporaryView, type Window, windowView } from "../lowering/view.ts";
 import { agree, type Dim, formatShape, normalizeAxis, promoteSpecs, type Shape } from "../types/shape.ts";
 import { imag, interleave, partwise, real } from "./complex.ts";
@@ -73,13 +74,22 @@ export function along(shape: readonly number[], axis: number, start: number, siz
   };
 }
 
+/** The window of these sizes that begins at the first element. */
+export function leading(sizes: readonly number[]): Window {
+  return along(sizes, 0, 0, sizes[0]);
+}
+
 /** An index drops its axis, `[start, stop, step]` works as in Python, and undefined takes all. */
 export type AxisSlice = Dim | undefined | readonly (Dim | undefined)[];
 
-function resolveSlice(slice: AxisSlice, size: number): { start: number; step: number; count: number } {
+function resolveSlice(
+  op: string,
+  slice: AxisSlice,
+  size: number,
+): { start: number; step: number; count: number } {
   if (typeof slice === "number") {
     if (slice < -size || slice >= size) {
-      throw new TenspoolError("OutOfRange", `slice: index ${slice} is out of range for size ${size}.`);
+      throw new TenspoolError("OutOfRange", `${op}: index ${slice} is out of range for size ${size}.`);
     }
     return { start: slice < 0 ? slice + size : slice, step: 1, count: 1 };
   }
@@ -94,39 +104,49 @@ function resolveSlice(slice: AxisSlice, size: number): { start: number; step: nu
   return { start, step, count: Math.max(0, Math.ceil((stop - start) / step)) };
 }
 
-function checkSlice(slice: AxisSlice): void {
+function checkSlice(op: string, slice: AxisSlice): void {
   const parts = Array.isArray(slice) ? slice : [slice];
   const wrong = parts.findIndex((part) => part !== null && part !== undefined && !Number.isSafeInteger(part));
   if (wrong >= 0 || parts.length > 3) {
     const got = wrong >= 0 ? describeValue(parts[wrong]) : `${parts.length} numbers`;
-    throw invalidArgument("slice", `each axis takes an integer, [start, stop, step] or null, got ${got}.`);
+    throw invalidArgument(op, `each axis takes an integer, [start, stop, step] or null, got ${got}.`);
   }
-  if (parts[2] === 0) throw invalidArgument("slice", "a step cannot be 0.");
+  if (parts[2] === 0) throw invalidArgument(op, "a step cannot be 0.");
+}
+
+export function slicedShape(op: string, shape: Shape, slices: readonly AxisSlice[]): Shape {
+  if (slices.length > shape.length) {
+    throw invalidArgument(op, `got ${slices.length} slices for shape ${formatShape(shape)}.`);
+  }
+  for (const each of slices) checkSlice(op, each);
+  const sizes = shape.map((size, axis) =>
+    size === null || [slices[axis]].flat().includes(null) ? null : resolveSlice(op, slices[axis], size).count,
+  );
+  return sizes.filter((_, axis) => typeof slices[axis] !== "number" && slices[axis] !== null);
+}
+
+export function sliceWindow(op: string, shape: readonly number[], slices: readonly AxisSlice[]): Window {
+  const parts = shape.map((size, axis) => resolveSlice(op, slices[axis], size));
+  return {
+    starts: parts.map((part) => part.start),
+    steps: parts.map((part) => part.step),
+    sizes: parts.map((part) => part.count),
+  };
 }
 
 export const slice = composite<{ slices: readonly AxisSlice[] }>({
   name: "slice",
   dtypes: firstDType,
-  shapes([shape], { slices }) {
-    if (slices.length > shape.length) {
-      throw invalidArgument("slice", `got ${slices.length} slices for shape ${formatShape(shape)}.`);
-    }
-    slices.forEach(checkSlice);
-    const sizes = shape.map((size, axis) =>
-      size === null || [slices[axis]].flat().includes(null) ? null : resolveSlice(slices[axis], size).count,
-    );
-    return [sizes.filter((_, axis) => typeof slices[axis] !== "number" && slices[axis] !== null)];
-  },
-  decompose([x], { slices }, [{ shape }]) {
-    const parts = x.shape.map((size, axis) => resolveSlice(slices[axis], size));
-    const taken = window([x], {
-      starts: parts.map((part) => part.start),
-      steps: parts.map((part) => part.step),
-      sizes: parts.map((part) => part.count),
-    });
-    return [reshape([taken], { shape })];
-  },
+  shapes: ([shape], { slices }) => [slicedShape("slice", shape, slices)],
+  decompose: ([x], { slices }, [{ shape }]) => [
+    reshape([window([x], sliceWindow("slice", x.shape, slices))], { shape }),
+  ],
 });
+
+export function reversed(x: Value, axes: readonly number[]): Value {
+  const backward = [undefined, undefined, -1];
+  return slice([x], { slices: x.shape.map((_, axis) => (axes.includes(axis) ? backward : undefined)) });
+}
 
 function concatenated(shapes: readonly Shape[], given: number): Shape {
   const axis = normalizeAxis("concat", given, shapes[0].length);
@@ -143,7 +163,7 @@ function concatenated(shapes: readonly Shape[], given: number): Shape {
   });
 }
 
-function windowsOf(parts: readonly { shape: readonly number[] }[], given: number): Window[] {
+export function windowsOf(parts: readonly { shape: readonly number[] }[], given: number): Window[] {
   const axis = normalizeAxis("concat", given, parts[0].shape.length);
   let end = 0;
   return parts.map(({ shape }) => {

@@ -2,7 +2,7 @@ import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
 import { type DType, dtypes, isComplex } from "../types/dtype.ts";
 import { ranges } from "../types/scalar.ts";
-import { normalizeAxis, type Shape } from "../types/shape.ts";
+import { checkInteger, normalizeAxis, type Shape } from "../types/shape.ts";
 import { coordinates, filled } from "./constants.ts";
 import { composite, firstShape, primitive } from "./define.ts";
 import {
@@ -18,7 +18,7 @@ import {
   where,
 } from "./elementwise/index.ts";
 import { type ScalarFunction, scalarFunction } from "./formula.ts";
-import { gather } from "./indexing.ts";
+import { gather, scatter } from "./indexing.ts";
 import { along, concat, window } from "./slicing.ts";
 import { broadcastTo, convert, moveAxis } from "./views.ts";
 
@@ -60,7 +60,7 @@ export function sortKey(x: Value): Value {
 }
 
 /** A bitonic network: one kernel, run (log n)^2 / 2 times. Positions break ties, which makes it stable. */
-function bitonicOrder(unpadded: Value): Value {
+function bitonicOrder(unpadded: Value, count: number): Value {
   const axis = unpadded.rank - 1;
   const length = unpadded.shape[axis];
   const padded = 2 ** Math.ceil(Math.log2(Math.max(1, length)));
@@ -89,18 +89,23 @@ function bitonicOrder(unpadded: Value): Value {
       [keys, order] = [where(swaps, otherKeys, keys), where(swaps, otherOrder, order)];
     }
   }
-  return window([order], along(order.shape, axis, 0, length));
+  return window([order], along(order.shape, axis, 0, count));
 }
 
-/** The positions that put unsigned keys in order along the last axis. */
-const orderOfKeys = composite({
+/** The positions of the `count` least unsigned keys along the last axis, in order. */
+const orderOfKeys = composite<{ count: number }>({
   name: "orderOfKeys",
   dtypes: () => ["int64"],
-  shapes: firstShape,
+  shapes: ([shape], { count }) => [shape.with(-1, count)],
   batch: "same",
-  decompose: ([keys]) => [bitonicOrder(keys)],
-  lower: (to, [keys]) => [to.routine("orderOfKeys", keys, "int64")],
+  decompose: ([keys], { count }) => [bitonicOrder(keys, count)],
+  lower: (to, [keys], { count }) => [to.routine("orderOfKeys", keys, "int64", { count })],
 });
+
+function firstInOrder(x: Value, axis: number, descending: boolean, count: number): Value {
+  const keys = sortKey(moveAxis(x, axis, x.rank - 1));
+  return moveAxis(orderOfKeys([descending ? bitwiseNot(keys) : keys], { count }), x.rank - 1, axis);
+}
 
 export interface SortAttrs {
   readonly axis: number;
@@ -127,8 +132,7 @@ export const argsort = composite<SortAttrs>({
   shapes: sortedShape("argsort"),
   decompose([x], attrs) {
     const axis = normalizeAxis("argsort", attrs.axis, x.rank);
-    const keys = sortKey(moveAxis(x, axis, x.rank - 1));
-    return [moveAxis(orderOfKeys([attrs.descending ? bitwiseNot(keys) : keys]), x.rank - 1, axis)];
+    return [firstInOrder(x, axis, attrs.descending, x.shape[axis])];
   },
 });
 
@@ -140,4 +144,25 @@ export const sort = composite<SortAttrs>({
   decompose: ([x], attrs) => [
     gather([x, argsort([x], attrs)], { axis: normalizeAxis("sort", attrs.axis, x.rank) }),
   ],
+});
+
+/** Gives the values and their positions, as the first `k` of a sort would be. */
+export const topK = composite<{ k: number; axis: number; largest: boolean }>({
+  name: "topK",
+  defaults: { axis: -1, largest: true },
+  dtypes: ([x]) => [ordered("topK", x.dtype), "int64"],
+  shapes([shape], attrs) {
+    const axis = normalizeAxis("topK", attrs.axis, shape.length);
+    const picked = shape.with(axis, checkInteger("topK", "k", attrs.k, 0, shape[axis] ?? Infinity));
+    return [picked, picked];
+  },
+  // By hand, so that the backward pass does not search again.
+  gradient: ({ inputs: [{ shape }], outputs: [, positions], cotangents: [g], attrs }) => [
+    scatter([g, positions], { axis: normalizeAxis("topK", attrs.axis, shape.length), shape }),
+  ],
+  decompose([x], attrs) {
+    const axis = normalizeAxis("topK", attrs.axis, x.rank);
+    const positions = firstInOrder(x, axis, attrs.largest, attrs.k);
+    return [gather([x, positions], { axis }), positions];
+  },
 });

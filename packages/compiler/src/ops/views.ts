@@ -103,6 +103,10 @@ export const reshape: Emitter<{ shape: Shape }> = primitive({
   lower: (to, [x], _, [{ shape }]) => [to.reshape(x, shape)],
 });
 
+export function flat(x: Value): Value {
+  return reshape([x], { shape: [-1] });
+}
+
 /** Gives a batched value's examples `rank` axes, so that they broadcast against others of that rank. */
 export function alignBatched(x: Value, rank: number): Value {
   return reshape([x], { shape: x.shape.toSpliced(1, 0, ...new Array(rank + 1 - x.rank).fill(1)) });
@@ -134,8 +138,18 @@ export const transpose: Emitter<{ axes: readonly number[] | undefined }> = primi
   lower: (_, [x], { axes }) => [transposeView(x, permutation(axes, x.shape.length))],
 });
 
+/** The order of axes in which each source is at its destination, and the others keep theirs. */
+export function movedOrder(
+  rank: number,
+  sources: readonly number[],
+  destinations: readonly number[],
+): number[] {
+  const rest = allAxes(rank).filter((axis) => !sources.includes(axis));
+  return allAxes(rank).map((axis) => sources[destinations.indexOf(axis)] ?? rest.shift());
+}
+
 export function moveAxis(x: Value, from: number, to: number): Value {
-  return transpose([x], { axes: allAxes(x.rank).toSpliced(from, 1).toSpliced(to, 0, from) });
+  return transpose([x], { axes: movedOrder(x.rank, [from], [to]) });
 }
 
 export function swapLastAxes(x: Value): Value {

@@ -11,7 +11,7 @@ export function isScalar(value: unknown): value is Scalar {
 
 /** The dtype that a scalar takes beside tensors of dtype `context`, or alone. */
 export function weakDType(value: Scalar, context: DType | undefined): DType {
-  if (typeof value === "boolean") return context ?? "bool";
+  if (typeof value === "boolean") return partOf(context ?? "bool");
   if (context === undefined) return typeof value === "bigint" ? "int64" : "float32";
   if (isInexact(context)) return partOf(context);
   if (typeof value === "number" && !Number.isInteger(value)) return "float32";

@@ -30,6 +30,11 @@ export function sizeOfShape(shape: readonly number[]): number {
   return size;
 }
 
+/** The number of elements, if the known sizes decide it. */
+export function productOfDims(shape: Shape): Dim {
+  return isConcrete(shape) ? sizeOfShape(shape) : shape.includes(0) ? 0 : null;
+}
+
 export function isConcrete(shape: Shape | null): shape is readonly number[] {
   return shape !== null && !shape.includes(null);
 }
@@ -53,6 +58,20 @@ export function formatShape(shape: Shape | null): string {
 
 export function formatSpec({ dtype, shape }: TensorSpec): string {
   return `${dtype}${formatShape(shape)}`;
+}
+
+export function checkInteger(
+  op: string,
+  name: string,
+  value: unknown,
+  least = -Infinity,
+  most = Infinity,
+): number {
+  if (typeof value === "number" && Number.isSafeInteger(value) && value >= least && value <= most)
+    return value;
+  const range =
+    most < Infinity ? ` from ${least} to ${most}` : least > -Infinity ? ` of at least ${least}` : "";
+  throw invalidArgument(op, `${name} must be an integer${range}, got ${describeValue(value)}.`);
 }
 
 export function checkIntegers(op: string, name: string, values: unknown): readonly number[] {

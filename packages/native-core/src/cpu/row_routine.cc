@@ -19,7 +19,8 @@ constexpr int64_t kRadixFrom = 96;
 template <class Key>
 class RowSorter {
  public:
-  explicit RowSorter(int64_t length) : entries_(length), spare_(length < kRadixFrom ? 0 : length) {}
+  RowSorter(int64_t length, int64_t count)
+      : count_(count), entries_(length), spare_(length < kRadixFrom ? 0 : length) {}
 
   void Order(const Key* keys, int64_t* order) {
     for (size_t each = 0; each < entries_.size(); ++each) entries_[each] = {keys[each], each};
@@ -28,7 +29,7 @@ class RowSorter {
     } else {
       SortByDigits();
     }
-    std::ranges::transform(entries_, order, [](const Entry& entry) { return entry.second; });
+    for (int64_t each = 0; each < count_; ++each) order[each] = entries_[each].second;
   }
 
  private:
@@ -49,16 +50,49 @@ class RowSorter {
     }
   }
 
+  int64_t count_;
   std::vector<Entry> entries_, spare_;
 };
 
+// Keeps the least keys so far in a heap, whose top turns most of the others away.
 template <class Key>
-void OrderRows(const std::byte* keys, std::byte* order, int64_t first, int64_t end, int64_t length) {
-  RowSorter<Key> sorter(length);
-  for (int64_t row = first; row < end; ++row) {
-    sorter.Order(reinterpret_cast<const Key*>(keys) + row * length,
-                 reinterpret_cast<int64_t*>(order) + row * length);
+class RowSelector {
+ public:
+  RowSelector(int64_t length, int64_t count) : length_(length), heap_(count) {}
+
+  void Order(const Key* keys, int64_t* order) {
+    int64_t each = 0;
+    for (; each < std::ssize(heap_); ++each) heap_[each] = {keys[each], each};
+    std::ranges::make_heap(heap_);
+    for (Key bar = heap_.front().first; each < length_; ++each) {
+      if (keys[each] >= bar) [[likely]]
+        continue;
+      std::ranges::pop_heap(heap_);
+      heap_.back() = {keys[each], each};
+      std::ranges::push_heap(heap_);
+      bar = heap_.front().first;
+    }
+    std::ranges::sort(heap_);
+    for (const auto& entry : heap_) *order++ = entry.second;
   }
+
+ private:
+  int64_t length_;
+  std::vector<std::pair<Key, int64_t>> heap_;
+};
+
+template <class Key>
+void OrderRows(const std::byte* keys, std::byte* order, int64_t first, int64_t end, int64_t length,
+               int64_t count) {
+  const auto order_with = [&](auto method) {
+    for (int64_t row = first; row < end; ++row) {
+      method.Order(reinterpret_cast<const Key*>(keys) + row * length,
+                   reinterpret_cast<int64_t*>(order) + row * count);
+    }
+  };
+  const int64_t selects_up_to = length / (length < kRadixFrom ? 4 : 64);
+  count <= selects_up_to ? order_with(RowSelector<Key>(length, count))
+                         : order_with(RowSorter<Key>(length, count));
 }
 
 }  // namespace
@@ -72,6 +106,8 @@ RowRoutine::RowRoutine(const tsp_step& step)
   rows_ = words.Next();
   length_ = words.Next();
   element_bytes_ = words.Next();
+  count_ = words.Next();
+  Require(count_ > 0 && count_ <= length_, "A routine gives from one result per row to one per element.");
 }
 
 void RowRoutine::Run(void* const* slots) const {
@@ -82,7 +118,8 @@ void RowRoutine::Run(void* const* slots) const {
     const int64_t first = task * rows_per_task;
     const int64_t end = std::min(rows_, first + rows_per_task);
     if (fold_ == nullptr)
-      return (element_bytes_ == 4 ? OrderRows<uint32_t> : OrderRows<uint64_t>)(from, to, first, end, length_);
+      return (element_bytes_ == 4 ? OrderRows<uint32_t> : OrderRows<uint64_t>)(from, to, first, end, length_,
+                                                                               count_);
     for (int64_t row = first; row < end; ++row) {
       const int64_t offset = row * length_ * element_bytes_;
       fold_->scan(to + offset, from + offset, length_);

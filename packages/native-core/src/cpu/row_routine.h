@@ -14,7 +14,7 @@ class RowRoutine {
 
  private:
   tsp_operand input_, output_;
-  int64_t rows_, length_, element_bytes_;
+  int64_t rows_, length_, element_bytes_, count_;
   // Null for a sort.
   const Fold* fold_;
 };

@@ -9,8 +9,9 @@ import {
 } from "@tenspool/compiler";
 import { apply } from "../dispatch/apply.ts";
 import { context } from "../dispatch/context.ts";
+import { moveAxis } from "../ops/axes.ts";
 import { call, checkOptions } from "../ops/call.ts";
-import { broadcastTo, slice, transpose } from "../ops/manipulation.ts";
+import { broadcastTo, slice } from "../ops/manipulation.ts";
 import { type SizeLike, sizeOf } from "../tensor/size.ts";
 import { deviceOf, type Tensor } from "../tensor/tensor.ts";
 import { Traced } from "./traced.ts";
@@ -23,10 +24,9 @@ export interface VmapOptions {
   readonly outAxis?: number;
 }
 
-function moveAxis(x: Tensor, from: number, to: number): Tensor {
+function moveBatchAxis(x: Tensor, from: number, to: number): Tensor {
   if (from === 0 && to === 0 && x.layout.shape?.length !== 0) return call(ops.identity, [x], undefined);
-  const [source, target] = [from, to].map((axis) => normalizeAxis("vmap", axis, x.rank));
-  return transpose(x, allAxes(x.rank).toSpliced(source, 1).toSpliced(target, 0, source));
+  return moveAxis(x, normalizeAxis("vmap", from, x.rank), normalizeAxis("vmap", to, x.rank));
 }
 
 function traceExample(
@@ -39,7 +39,7 @@ function traceExample(
     const axis = axes[position];
     return axis === null
       ? arg
-      : mapTensors(arg, (tensor) => batches[batches.push(moveAxis(tensor, axis, 0)) - 1]);
+      : mapTensors(arg, (tensor) => batches[batches.push(moveBatchAxis(tensor, axis, 0)) - 1]);
   });
   if (batches.length === 0) throw invalidArgument("vmap", "there is no tensor to map over.");
   const sizes = new Set(batches.flatMap((batch) => batch.layout.shape?.[0] ?? []));
@@ -92,7 +92,7 @@ export function vmap<Args extends unknown[] = Tensor[], Result = Tensor>(
     const repeated = (x: Tensor): Tensor =>
       broadcastTo(x, [size, ...allAxes(x.rank).map((axis): SizeLike => sizeOf(x, axis))]);
     return mapTensors(traced.replay(batches, applyBatched), (output) =>
-      moveAxis(isMapped.has(output) ? output : repeated(output), 0, outAxis),
+      moveBatchAxis(isMapped.has(output) ? output : repeated(output), 0, outAxis),
     ) as Result;
   };
 }

@@ -1,16 +1,34 @@
-import { describeValue, invalidArgument, type Op } from "@tenspool/compiler";
+import { describeValue, invalidArgument, type Op, TenspoolError } from "@tenspool/compiler";
 import { apply } from "../dispatch/apply.ts";
+import { context } from "../dispatch/context.ts";
 import { checkTensor } from "../tensor/operand.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 
-/** Applies an op to arguments that must all be tensors, and gives its first result. */
-export function call<Attrs>(
+/** Applies an op to arguments that must all be tensors. */
+export function callForAll<Attrs>(
   { op }: { readonly op: Op<Attrs> },
   inputs: readonly Tensor[],
   attrs: Attrs,
-): Tensor {
+): Tensor[] {
   for (const input of inputs) checkTensor(op.name, input);
-  return apply(op, inputs, attrs)[0];
+  return apply(op, inputs, attrs);
+}
+
+/** The same, for an op with one result. */
+export function call<Attrs>(
+  definition: { readonly op: Op<Attrs> },
+  inputs: readonly Tensor[],
+  attrs: Attrs,
+): Tensor {
+  return callForAll(definition, inputs, attrs)[0];
+}
+
+export function checkEager(op: string, advice: string): void {
+  if (context.tracer === undefined) return;
+  throw new TenspoolError(
+    "FailedPrecondition",
+    `${op}: the shape of the result depends on values, so it is eager only and cannot be traced. ${advice}`,
+  );
 }
 
 /** Refuses what would otherwise be ignored: `sum(x, 0)`, or `{ dim: 0 }`. */
@@ -30,6 +48,16 @@ export function checkOptions<Options extends object>(
       throw invalidArgument(op, `there is no option ${describeValue(key)}. It takes ${known.join(", ")}.`);
   }
   return options;
+}
+
+export interface AxisOptions {
+  readonly axis?: number;
+}
+
+const onlyAxis = ["axis"] as const;
+
+export function axisOption(op: string, options: AxisOptions, fallback: number): number {
+  return checkOptions(op, options, onlyAxis).axis ?? fallback;
 }
 
 /** A trace keeps its attributes, so the caller's arrays are copied. */

@@ -80,6 +80,11 @@ export function ones(shape: readonly SizeLike[], options: CreationOptions = {}):
   return fill("ones", shape, 1, options);
 }
 
+/** Tensors never change, so there is no use in leaving one unset: it holds zeros. */
+export function empty(shape: readonly SizeLike[], options: CreationOptions = {}): Tensor {
+  return fill("empty", shape, 0, options);
+}
+
 function fillLike(op: string, x: Tensor, value: Scalar, options: CreationOptions): Tensor {
   const dtype = dtypeOption(op, checkOptions(op, options, ["dtype", "device"]), checkTensor(op, x).dtype);
   if (options.device !== undefined && findDevice(options.device).name !== x.device) {
@@ -98,6 +103,53 @@ export function zerosLike(x: Tensor, options: CreationOptions = {}): Tensor {
 
 export function onesLike(x: Tensor, options: CreationOptions = {}): Tensor {
   return fillLike("onesLike", x, 1, options);
+}
+
+export function emptyLike(x: Tensor, options: CreationOptions = {}): Tensor {
+  return fillLike("emptyLike", x, 0, options);
+}
+
+export interface EyeOptions extends CreationOptions {
+  /** By default, as many as rows. */
+  readonly columns?: SizeLike;
+  /** Which diagonal holds the ones: 0 is the main one, and those above it count up. */
+  readonly offset?: number;
+}
+
+export function eye(rows: SizeLike, options: EyeOptions = {}): Tensor {
+  const {
+    columns = rows,
+    offset = 0,
+    device,
+  } = checkOptions("eye", options, ["columns", "offset", "dtype", "device"]);
+  const attrs = {
+    shape: shapeAttribute("eye", [rows, columns]),
+    offset,
+    dtype: dtypeOption("eye", options, "float32"),
+  };
+  return apply(ops.eye.op, [], attrs, findDevice(device))[0];
+}
+
+export interface LinspaceOptions extends CreationOptions {
+  /** False leaves `stop` out. */
+  readonly endpoint?: boolean;
+}
+
+/** `count` evenly spaced numbers from `start` to `stop`, in float32 by default. */
+export function linspace(
+  start: number,
+  stop: number,
+  count: SizeLike,
+  options: LinspaceOptions = {},
+): Tensor {
+  const { endpoint = true, device } = checkOptions("linspace", options, ["endpoint", "dtype", "device"]);
+  const ends = [start, stop].map((value) => new Argument("linspace", value, "float64"));
+  const attrs = {
+    count: shapeAttribute("linspace", [count])[0],
+    endpoint,
+    dtype: dtypeOption("linspace", options, "float32"),
+  };
+  return apply(ops.linspace.op, ends, attrs, findDevice(device))[0];
 }
 
 export interface RangeOptions extends CreationOptions {

@@ -1,7 +1,6 @@
-import { describeValue, invalidArgument, ops } from "@tenspool/compiler";
+import { describeValue, type GridIndexing, invalidArgument, ops } from "@tenspool/compiler";
 import type { Tensor } from "../tensor/tensor.ts";
-import { call, checkOptions } from "./call.ts";
-import type { AxisOptions } from "./reductions.ts";
+import { type AxisOptions, axisOption, call, callForAll, checkOptions } from "./call.ts";
 
 export function checkList(op: string, tensors: readonly Tensor[]): readonly Tensor[] {
   if (Array.isArray(tensors)) return tensors;
@@ -10,7 +9,26 @@ export function checkList(op: string, tensors: readonly Tensor[]): readonly Tens
 
 /** Joins along an existing axis, the first by default. */
 export function concat(tensors: readonly Tensor[], options: AxisOptions = {}): Tensor {
-  return call(ops.concat, checkList("concat", tensors), {
-    axis: checkOptions("concat", options, ["axis"]).axis ?? 0,
-  });
+  return call(ops.concat, checkList("concat", tensors), { axis: axisOption("concat", options, 0) });
+}
+
+/** Joins along a new axis, the first by default. */
+export function stack(tensors: readonly Tensor[], options: AxisOptions = {}): Tensor {
+  return call(ops.stack, checkList("stack", tensors), { axis: axisOption("stack", options, 0) });
+}
+
+/** Views of the tensors in their common shape. */
+export function broadcastArrays(tensors: readonly Tensor[]): Tensor[] {
+  return callForAll(ops.broadcastArrays, checkList("broadcastArrays", tensors), undefined);
+}
+
+export interface MeshgridOptions {
+  /** With "xy", the default, the first vector runs along the second axis, and the second along the first. */
+  readonly indexing?: GridIndexing;
+}
+
+/** The coordinates of every point of the grid that the vectors span. */
+export function meshgrid(vectors: readonly Tensor[], options: MeshgridOptions = {}): Tensor[] {
+  const { indexing = "xy" } = checkOptions("meshgrid", options, ["indexing"]);
+  return callForAll(ops.meshgrid, checkList("meshgrid", vectors), { indexing });
 }

@@ -1,6 +1,5 @@
 import {
   checkDType,
-  type Dim,
   type DType,
   ops,
   type PadMode,
@@ -12,8 +11,8 @@ import { apply } from "../dispatch/apply.ts";
 import { Argument, checkTensor } from "../tensor/operand.ts";
 import { type SizeLike, shapeAttribute } from "../tensor/size.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { call, checkOptions, copied } from "./call.ts";
-import type { AxisOptions } from "./reductions.ts";
+import { type AxisOptions, axisOption, call, checkOptions, copied } from "./call.ts";
+import { type AxisSlice, sliceAttribute } from "./slices.ts";
 
 /** Floats become integers by truncating and saturating, with NaN as 0. */
 export function astype(x: Tensor, dtype: DType): Tensor {
@@ -34,32 +33,21 @@ export function broadcastTo(x: Tensor, shape: readonly SizeLike[]): Tensor {
   return call(ops.broadcastTo, [x], { shape: shapeAttribute("broadcastTo", shape) });
 }
 
-type Bound = SizeLike | null | undefined;
-
-export type AxisSlice = Bound | readonly Bound[];
-
-/** In a graph, null is a size that is not known yet, and undefined an open end. */
-function bound(given: Bound): Dim | undefined {
-  return (given ?? undefined) as Dim | undefined;
-}
+export type { AxisSlice };
 
 /** One argument per leading axis: an index, `[start, stop, step]` as in Python, or null for all. */
 export function slice(x: Tensor, ...slices: AxisSlice[]): Tensor {
-  return call(ops.slice, [x], {
-    slices: slices.map((each) => (Array.isArray(each) ? each.map(bound) : bound(each as Bound))),
-  });
+  return call(ops.slice, [x], { slices: sliceAttribute("slice", slices) });
 }
 
 /** Picks whole entries along an axis, the first by default. */
 export function take(x: Tensor, indices: Tensor, options: AxisOptions = {}): Tensor {
-  return call(ops.take, [x, indices], { axis: checkOptions("take", options, ["axis"]).axis ?? 0 });
+  return call(ops.take, [x, indices], { axis: axisOption("take", options, 0) });
 }
 
 /** Picks one element per index along an axis, the last by default. */
 export function takeAlongAxis(x: Tensor, indices: Tensor, options: AxisOptions = {}): Tensor {
-  return call(ops.takeAlongAxis, [x, indices], {
-    axis: checkOptions("takeAlongAxis", options, ["axis"]).axis ?? -1,
-  });
+  return call(ops.takeAlongAxis, [x, indices], { axis: axisOption("takeAlongAxis", options, -1) });
 }
 
 /** The same values, through which no gradient flows. */

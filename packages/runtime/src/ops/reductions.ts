@@ -1,24 +1,9 @@
-import { type Op, ops, type ReduceAttrs } from "@tenspool/compiler";
+import { type Op, ops } from "@tenspool/compiler";
 import type { Tensor } from "../tensor/tensor.ts";
-import { call, checkOptions, copied } from "./call.ts";
+import { type AxisOptions, axisOption, call, checkOptions } from "./call.ts";
+import { type ReduceOptions, reduction } from "./reduction.ts";
 
-export interface ReduceOptions {
-  /** By default, all. */
-  readonly axis?: number | readonly number[];
-  /** Leaves the reduced axes in, with size 1. */
-  readonly keepDims?: boolean;
-}
-
-const known = ["axis", "keepDims"] as const;
-
-function reduction(definition: {
-  readonly op: Op<ReduceAttrs>;
-}): (x: Tensor, options?: ReduceOptions) => Tensor {
-  return (x, options = {}) => {
-    const { axis, keepDims = false } = checkOptions(definition.op.name, options, known);
-    return call(definition, [x], { axis: copied(axis), keepDims });
-  };
-}
+export type { AxisOptions, ReduceOptions };
 
 /** Integers and bools add up in 64 bits. */
 export const sum = reduction(ops.sum);
@@ -32,20 +17,34 @@ export const all = reduction(ops.all);
 export const argmax = reduction(ops.argmax);
 export const argmin = reduction(ops.argmin);
 
-export interface AxisOptions {
-  readonly axis?: number;
-}
-
 function alongAxis(definition: {
   readonly op: Op<{ axis: number }>;
 }): (x: Tensor, options?: AxisOptions) => Tensor {
-  return (x, options = {}) =>
-    call(definition, [x], { axis: checkOptions(definition.op.name, options, ["axis"]).axis ?? -1 });
+  return (x, options = {}) => call(definition, [x], { axis: axisOption(definition.op.name, options, -1) });
 }
 
 /** Along the last axis by default. */
 export const softmax = alongAxis(ops.softmax);
 export const logSoftmax = alongAxis(ops.logSoftmax);
+/** The greatest element so far, along the last axis by default. */
+export const cummax = alongAxis(ops.cummax);
+export const cummin = alongAxis(ops.cummin);
+
+export interface CumulativeOptions extends AxisOptions {
+  /** Begins with the total of no elements, which makes the axis one longer. */
+  readonly includeInitial?: boolean;
+}
+
+function cumulative(definition: typeof ops.cumsum): (x: Tensor, options?: CumulativeOptions) => Tensor {
+  return (x, options = {}) => {
+    const { axis = -1, includeInitial = false } = checkOptions(definition.op.name, options, [
+      "axis",
+      "includeInitial",
+    ]);
+    return call(definition, [x], { axis, includeInitial });
+  };
+}
+
 /** Running totals, along the last axis by default. */
-export const cumsum = alongAxis(ops.cumsum);
-export const cumprod = alongAxis(ops.cumprod);
+export const cumsum = cumulative(ops.cumsum);
+export const cumprod = cumulative(ops.cumprod);

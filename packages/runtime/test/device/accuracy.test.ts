@@ -33,10 +33,7 @@ function errorFunctions(x) {
 }
 
 function worstError(result, expected) {
-  const { eps, smallestNormal } =
-    result.dtype === "float32"
-      ? { eps: 2 ** -23, smallestNormal: 2 ** -126 }
-      : { eps: 2 ** -52, smallestNormal: 2 ** -1022 };
+  const { eps, smallestNormal } = tp.finfo(result.dtype);
   return numbers(result).reduce((worst, value, at) => {
     const exact = expected[at];
     if (Object.is(value, result.dtype === "float32" ? Math.fround(exact) : exact)) return worst;

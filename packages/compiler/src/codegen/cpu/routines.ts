@@ -2,16 +2,22 @@ import type { Routine } from "../../kernel/kernel.ts";
 import { dtypes } from "../../types/dtype.ts";
 import type { Step } from "../backend.ts";
 
-export const routines: ReadonlySet<string> = new Set(["scanSum", "scanProduct", "orderOfKeys"]);
+export const routines: ReadonlySet<string> = new Set([
+  "scanSum",
+  "scanProduct",
+  "scanMaximum",
+  "scanMinimum",
+  "orderOfKeys",
+]);
 
 /** The step kinds that `row_routine.h` in the CPU device reads. Kind 0 is a list of jobs. */
 const kinds = { scan: 1, sort: 2 };
 
-export function routineStep({ combiner, rows, length, input, output }: Routine): Step {
+export function routineStep({ combiner, rows, length, count, input, output }: Routine): Step {
   return {
     kind: combiner ? kinds.scan : kinds.sort,
     code: combiner?.name ?? "",
     operands: [input, output].map(({ buffer, offset }) => ({ buffer, offset })),
-    params: [rows, length, dtypes[input.buffer.dtype].bytes],
+    params: [rows, length, dtypes[input.buffer.dtype].bytes, count],
   };
 }

@@ -1,0 +1,131 @@
+import { invalidArgument } from "../errors.ts";
+import type { Value } from "../graph/graph.ts";
+import type { DType } from "../types/dtype.ts";
+import {
+  formatShape,
+  normalizeAxis,
+  promoteSpecs,
+  type Shape,
+  sameNumbers,
+  type TensorSpec,
+} from "../types/shape.ts";
+import { coordinates } from "./constants.ts";
+import { composite, type Emitter } from "./define.ts";
+import { add, equal, greater, logicalOr, notEqual, sub, where } from "./elementwise/index.ts";
+import {
+  checkedIndices,
+  checkIndexDType,
+  elementAxis,
+  gather,
+  gatherBroadcast,
+  scatter,
+} from "./indexing.ts";
+import { type AxisSlice, leading, overwrite, slicedShape, sliceWindow, window } from "./slicing.ts";
+import { argsort } from "./sorting.ts";
+import { broadcastTo, checkBroadcastsTo, convert, reshape } from "./views.ts";
+
+// Tensors are immutable, so each of these gives a changed copy.
+
+function updatedDType(op: string, x: TensorSpec, values: TensorSpec): DType {
+  if (promoteSpecs(op, [{ dtype: x.dtype, shape: null }, values]) === x.dtype) return x.dtype;
+  throw invalidArgument(op, `a tensor of ${x.dtype} cannot hold ${values.dtype}. Convert it with astype().`);
+}
+
+/** The indices are checked, and broadcast to the values. These have the shape of `x` but for `axis`. */
+type Update = (x: Value, indices: Value, values: Value, axis: number) => Value;
+
+const added: Update = (x, indices, values, axis) =>
+  add(x, scatter([values, broadcastTo([indices], { shape: values.shape })], { axis, shape: x.shape }));
+
+/** Of equal indices the last one wins. Sorting finds it, so that no two threads race to write. */
+const replaced: Update = (x, indices, values, axis) => {
+  const order = argsort([indices], { axis, descending: false });
+  const sorted = gather([indices, order], { axis });
+  const next = add(coordinates(indices.shape, axis), 1);
+  const isLast = logicalOr(
+    notEqual(gatherBroadcast(sorted, next, axis), sorted),
+    equal(next, indices.shape[axis]),
+  );
+  const shape = indices.shape.with(axis, x.shape[axis]);
+  const writers = scatter([where(isLast, add(order, 1), 0), sorted], { axis, shape });
+  return where(greater(writers, 0), gatherBroadcast(values, sub(writers, 1), axis), x);
+};
+
+interface Addressing {
+  /** The shape of the values that the indices call for. */
+  valueShape(op: string, shape: Shape, indices: Shape, axis: number): Shape;
+  /** The shape in which the indices broadcast to those values. */
+  indexShape(indices: Value, rank: number, axis: number): readonly number[];
+}
+
+const byElement: Addressing = {
+  valueShape(op, shape, indices, axis) {
+    elementAxis(op, shape, indices, axis);
+    return indices;
+  },
+  indexShape: (indices) => indices.shape,
+};
+
+const byEntry: Addressing = {
+  valueShape(op, shape, indices, axis) {
+    if (indices.length > 1)
+      throw invalidArgument(op, `the indices must be a vector, got ${formatShape(indices)}.`);
+    return shape.with(normalizeAxis(op, axis, shape.length), indices.length === 0 ? 1 : indices[0]);
+  },
+  indexShape: (_, rank, axis) => new Array(rank).fill(1).with(axis, -1),
+};
+
+function updating(
+  name: string,
+  { valueShape, indexShape }: Addressing,
+  update: Update,
+): Emitter<{ axis: number }> {
+  return composite({
+    name,
+    arity: 3,
+    defaults: { axis: 0 },
+    widens: update === added,
+    dtypes([x, indices, values]) {
+      checkIndexDType(name, "indices", indices);
+      return [updatedDType(name, x, values)];
+    },
+    shapes([shape, indices, values], { axis }) {
+      checkBroadcastsTo(name, values, valueShape(name, shape, indices, axis));
+      return [shape];
+    },
+    decompose([x, given, values], attrs) {
+      const axis = normalizeAxis(name, attrs.axis, x.rank);
+      const indices = reshape([checkedIndices(name, given, x.shape[axis])], {
+        shape: indexShape(given, x.rank, axis),
+      });
+      const spread = broadcastTo([convert(values, x.dtype)], {
+        shape: valueShape(name, x.shape, given.shape, axis),
+      });
+      const reached = leading(spread.shape.with(axis, x.shape[axis]));
+      if (sameNumbers(reached.sizes, x.shape)) return [update(x, indices, spread, axis)];
+      return [overwrite([x, update(window([x], reached), indices, spread, axis)], reached)];
+    },
+  });
+}
+
+export const scatterElements = updating("scatter", byElement, replaced);
+export const scatterAdd = updating("scatterAdd", byElement, added);
+export const indexCopy = updating("indexCopy", byEntry, replaced);
+export const indexAdd = updating("indexAdd", byEntry, added);
+
+export const sliceUpdate = composite<{ slices: readonly AxisSlice[] }>({
+  name: "sliceUpdate",
+  arity: 2,
+  dtypes: ([x, values]) => [updatedDType("sliceUpdate", x, values)],
+  shapes([shape, values], { slices }) {
+    checkBroadcastsTo("sliceUpdate", values, slicedShape("sliceUpdate", shape, slices));
+    return [shape];
+  },
+  decompose([x, values], { slices }) {
+    const part = sliceWindow("sliceUpdate", x.shape, slices);
+    const spread = broadcastTo([convert(values, x.dtype)], {
+      shape: slicedShape("sliceUpdate", x.shape, slices),
+    });
+    return [overwrite([x, reshape([spread], { shape: part.sizes })], part)];
+  },
+});
