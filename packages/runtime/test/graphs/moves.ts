@@ -51,6 +51,34 @@ function variableLike(draft: Draft, { shape, dtype }: Value): Value {
     : draft.input(shape, dtype === "bool" ? "int32" : dtype, true);
 }
 
+/** An expression that keeps the shape and dtype of `x`, and may use `other`, which is like it. */
+function shapeKeeping(draft: Draft, x: string, { shape }: Value, other: string): string {
+  const axis = text({ axis: draft.dice.below(shape.length || 1) });
+  const choices = [`${x}.neg()`, `${x}.sub(${other})`, `${x}.mul(${other}.sign())`, other, x];
+  if (shape.length > 0)
+    choices.push(`${x}.slice([null, null, -1])`, `${x}.sort(${axis})`, `${x}.sub(${x}.slice([0, 1]))`);
+  return draft.dice.pick(choices);
+}
+
+function twin(draft: Draft, a: Value): Value {
+  return (
+    draft.find(({ shape, dtype }) => dtype === a.dtype && sameShape(shape, a.shape)) ??
+    draft.input(a.shape, a.dtype)
+  );
+}
+
+/** A statement with an effect, or none. */
+function effect(draft: Draft, x: string, like: Value): string {
+  if (draft.dice.oneIn(2)) return "";
+  if (draft.dice.oneIn(3)) return assertion(draft, x);
+  const { name, dtype } = variableLike(draft, like);
+  return `${name}.assign(${name}.sub(${x}.astype("${dtype}")).maximum(-9).minimum(9));`;
+}
+
+function assertion(draft: Draft, x: string): string {
+  return `tp.assert(${x}.astype("float32").less(limit), "line ${draft.listing.lines.length}");`;
+}
+
 /** Each adds a few lines to the draft. The number is how often it is chosen. */
 export const moves: Record<string, [weight: number, write: (draft: Draft) => unknown]> = {
   unary: [
@@ -251,11 +279,87 @@ export const moves: Record<string, [weight: number, write: (draft: Draft) => unk
       draft.perform(`${b.name}.assign(${kept.name}.astype("${b.dtype}"))`);
     },
   ],
-  assert: [
+  assert: [1, (draft) => draft.perform(assertion(draft, draft.operand().name).slice(0, -1))],
+  scan: [
+    2,
+    (draft) => {
+      const { name, shape } = draft.operand(1);
+      const axis = draft.dice.below(shape.length);
+      const order = `{ axis: ${axis}, descending: ${draft.dice.oneIn(2)} }`;
+      draft.define(
+        `${name}.${draft.dice.pick([`cumsum({ axis: ${axis} })`, `sort(${order})`, `argsort(${order})`])}`,
+      );
+    },
+  ],
+  complex: [
+    2,
+    (draft) => {
+      const a = numeric(draft, draft.operand());
+      const [re, im] = [a, partner(draft, a)].map(({ name }) => `${name}.astype("float32")`);
+      const z = `tp.complex(${re}, ${im})`;
+      const work = draft.dice.pick([
+        "conj()",
+        `mul(${z})`,
+        "transpose()",
+        "sum()",
+        `sub(${re})`,
+        'astype("complex128")',
+      ]);
+      draft.define(`${z}.${work}.${draft.dice.pick(["real", "imag"])}()`);
+    },
+  ],
+  cond: [
+    3,
+    (draft) => {
+      const a = numeric(draft, draft.operand());
+      const b = twin(draft, a);
+      const branch = () =>
+        `() => { ${effect(draft, a.name, a)} return ${shapeKeeping(draft, a.name, a, b.name)}.add(0); }`;
+      draft.define(
+        `tp.cond(${draft.operand().name}.astype("int64").sum().greater(0), ${branch()}, ${branch()})`,
+      );
+    },
+  ],
+  loop: [
+    3,
+    (draft) => {
+      const a = numeric(draft, draft.operand());
+      const b = twin(draft, a);
+      const next = [
+        shapeKeeping(draft, "p", a, "q"),
+        shapeKeeping(draft, "q", a, draft.dice.pick(["p", b.name])),
+      ];
+      const body = `([p, q, n]) => { ${effect(draft, "p", a)} return [${next}, n.sub(1)]; }`;
+      const count = `${draft.operand().name}.astype("int64").sum().remainder(4)`;
+      const loop = `tp.whileLoop(([, , n]) => n.greater(0), ${body}, [${a.name}, ${b.name}, ${count}], { maxIterations: 2 })`;
+      draft.define(`${loop}[${draft.dice.below(2)}]`);
+    },
+  ],
+  vmap: [
+    2,
+    (draft) => {
+      const a = numeric(draft, draft.operand(1));
+      const axis = draft.dice.below(a.shape.length);
+      const example = { ...a, shape: a.shape.toSpliced(axis, 1) };
+      const kept = shapeKeeping(draft, "p", example, "q");
+      const shared = twin(draft, example);
+      const branching =
+        a.shape[axis] < 40 ? [`tp.cond(p.sum().greater(0), () => ${kept}.add(0), () => p.neg())`] : [];
+      const body = draft.dice.pick([
+        kept,
+        `${kept}.sum()`,
+        "p.reshape([1, -1]).matmul(q.reshape([-1]))",
+        ...branching,
+      ]);
+      if (!a.shape.includes(0))
+        draft.define(`tp.vmap((p, q) => ${body}, { inAxes: [${axis}, null] })(${a.name}, ${shared.name})`);
+    },
+  ],
+  customGradient: [
     1,
     (draft) => {
-      const { name } = draft.operand();
-      draft.perform(`tp.assert(${name}.astype("float32").less(limit), "line ${draft.listing.lines.length}")`);
+      const { name } = numeric(draft, draft.operand());
+      draft.define(`tp.customGradient((p) => ({ value: p.neg(), gradient: (g) => g.mul(p) }))(${name})`);
     },
   ],
   gradient: [

@@ -1,0 +1,63 @@
+import { describe, expect, test } from "vitest";
+import { ops } from "../src/index.ts";
+import { adamStep, compiled, input, stepsOf } from "./programs.ts";
+
+const matrix = input([256, 512]);
+const overRows = { axis: 1, keepDims: true };
+
+function scratchBytes({ slots }): number {
+  return slots.find((slot) => slot.role === "scratch")?.bytes ?? 0;
+}
+
+describe.each(["cpu", "gpu"])("on a %s", (device) => {
+  test.each([
+    ["a chain", (x) => ops.tanh(ops.add(ops.mul(x, x), ops.exp(x)))],
+    ["a chain through views", (x) => ops.neg(ops.reshape([ops.exp(x)], { shape: [512, 256] }))],
+    ["a chain into its reduction", (x) => ops.sqrt(ops.sum([ops.square(x)], overRows))],
+    ["two reductions of one input", (x) => [ops.sum([x], overRows), ops.max([x], overRows)]],
+    ["softmax", (x) => ops.softmax([x], { axis: -1 })],
+  ])("%s is one kernel with no temporary", (_, body) => {
+    const program = compiled(device, [matrix], body);
+    expect([stepsOf(program).length, scratchBytes(program)]).toEqual([1, 0]);
+  });
+
+  test("a bias and an activation join their product", () => {
+    const inputs = [matrix, input([64, 512]), input([64])];
+    const program = compiled(device, inputs, (...values) => ops.relu(ops.linear(values)));
+    expect(new Set(stepsOf(program).map((step) => step.label()))).toEqual(
+      new Set(["matmul [256, 512] x [512, 64], add, relu"]),
+    );
+  });
+
+  test("AdamW takes as many kernels for six parameters as for one", () => {
+    const shapes = [[256, 784], [256], [64, 256], [64], [12, 64], [12]];
+    expect(stepsOf(adamStep(device, shapes.slice(0, 1))).length).toBe(2);
+    expect(stepsOf(adamStep(device, shapes)).length).toBe(2);
+  });
+
+  test("views alone make no kernel", () => {
+    const program = compiled(device, [matrix], (x) => ops.transpose([ops.slice([x], { slices: [[1]] })], {}));
+    expect(stepsOf(program)).toEqual([]);
+    expect(program.outputs).toMatchObject([
+      { base: "input", offset: 2048, shape: [512, 255], strides: [1, 512] },
+    ]);
+  });
+
+  test("a long chain of products takes turns in two temporaries", () => {
+    const program = compiled(device, [input([128, 128])], (x) =>
+      Array.from({ length: 10 }).reduce((y) => ops.matmul([y, x]), x),
+    );
+    expect(scratchBytes(program)).toBe(2 * 128 * 128 * 4);
+  });
+});
+
+test("a GPU's source does not depend on the shape", () => {
+  const sources = (shape) =>
+    stepsOf(
+      compiled("gpu", [input(shape), input(shape.slice(1))], (x, bias) => [
+        ops.softmax([ops.mul(ops.add(x, bias), shape[0])], { axis: -1 }),
+        ops.transpose([ops.exp(ops.transpose([x], {}))], {}),
+      ]),
+    ).map((step) => step.code);
+  expect(sources([300, 1000])).toEqual(sources([320, 1008]));
+});
