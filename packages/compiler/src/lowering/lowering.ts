@@ -7,6 +7,7 @@ import type { DType } from "../types/dtype.ts";
 import type { Scalar } from "../types/scalar.ts";
 import { type ConcreteSpec, sizeOfShape } from "../types/shape.ts";
 import { isRowMajor } from "../types/strides.ts";
+import { workingOrder } from "./channels-last.ts";
 import type { Operation, Stretch } from "./statement.ts";
 import {
   broadcastView,
@@ -17,6 +18,7 @@ import {
   restride,
   rowMajorView,
   temporaryView,
+  transposeView,
   type View,
 } from "./view.ts";
 
@@ -39,7 +41,10 @@ export class Lowering {
     const reads = inputs.map((input, position) =>
       this.convert(broadcastView(input, shape), formula.operands[position]),
     );
-    return this.#compute({ kind: "apply", formula }, reads, formula.result, shape);
+    const [inward, outward] = workingOrder(reads);
+    const ordered = reads.map((view) => transposeView(view, inward));
+    const result = this.#compute({ kind: "apply", formula }, ordered, formula.result, ordered[0].shape);
+    return transposeView(result, outward);
   }
 
   convert(view: View, dtype: DType): View {
@@ -63,7 +68,7 @@ export class Lowering {
     return this.copy(constantView(0, dtype, shape));
   }
 
-  /** Fills part of a temporary that nothing in this stretch has read. */
+  /** Fills part of a temporary that nothing in this stretch has read, other than to make `value`. */
   store(target: View, value: View): void {
     this.#push({ kind: "copy" }, [broadcastView(value, target.shape)], target);
   }
@@ -72,9 +77,14 @@ export class Lowering {
   reduce(combiner: Combiner, identity: Scalar, view: View, shape: readonly number[]): View {
     if (view.shape.includes(0)) return constantView(identity, view.dtype, shape);
     if (sizeOfShape(shape) === sizeOfShape(view.shape)) return view;
-    const result = temporaryView(view.dtype, shape);
-    this.#push({ kind: "reduce", combiner, identity }, [view], broadcastView(result, view.shape));
-    return result;
+    const [inward, outward] = workingOrder([view]);
+    const ordered = transposeView(view, inward);
+    const result = temporaryView(
+      view.dtype,
+      inward.map((axis) => shape[axis]),
+    );
+    this.#push({ kind: "reduce", combiner, identity }, [ordered], broadcastView(result, ordered.shape));
+    return transposeView(result, outward);
   }
 
   /** The table has the indices' rank, and broadcasts to them but for `axis`. Indices are clamped. */
