@@ -9,6 +9,7 @@ export { type GradientOptions, GradientTape, type TapeOptions } from "./autodiff
 export { defaultDevice, loadDevicePlugin, setDefaultDevice, synchronize } from "./device/device.ts";
 export { type MemoryStats, memoryStats } from "./device/reclaim.ts";
 export { devices } from "./device/survey.ts";
+export { autocast } from "./dispatch/autocast.ts";
 export { type KernelProfile, type Profile, profile } from "./dispatch/profile.ts";
 export { opNames, runOp } from "./functions/by-name.ts";
 export { cond, type LoopOptions, whileLoop } from "./functions/control-flow.ts";

@@ -1,4 +1,4 @@
-import { allAxes, type DType, describeValue, invalidArgument, type Op, ops } from "@tenspool/compiler";
+import { type DType, describeValue, invalidArgument, type Op, ops } from "@tenspool/compiler";
 import { findDevice } from "./device/device.ts";
 import { apply } from "./dispatch/apply.ts";
 import { call, checkNumber, checkOptions } from "./ops/call.ts";
@@ -7,7 +7,7 @@ import { less } from "./ops/elementwise.ts";
 import { astype, broadcastTo, take } from "./ops/manipulation.ts";
 import { randomState, reseed } from "./random-state.ts";
 import { checkTensor } from "./tensor/operand.ts";
-import { type SizeLike, shapeAttribute, sizeOf } from "./tensor/size.ts";
+import { type SizeLike, shapeAttribute, sizeOf, sizesOf } from "./tensor/size.ts";
 import { Tensor } from "./tensor/tensor.ts";
 
 function toBigInt(op: string, name: string, value: number | bigint): bigint {
@@ -84,10 +84,6 @@ export function permutation(of: SizeLike | Tensor, options: CreationOptions = {}
   checkOptions("random.permutation", options, ["dtype", "device"]);
   if (of instanceof Tensor) return take(of, permutation(sizeOf(of, 0), { device: of.device, ...options }));
   return draw(ops.permutation, [of], options, "int64", {});
-}
-
-function sizesOf(x: Tensor): SizeLike[] {
-  return allAxes(x.rank).map((axis) => sizeOf(x, axis));
 }
 
 /** True with a probability, which broadcasts to the shape. By default that is its own, and the dtype is bool. */

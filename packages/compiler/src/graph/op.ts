@@ -52,6 +52,8 @@ interface Rules<Attrs> {
   connects?(input: number, attrs: Attrs): boolean;
   /** Half floats are worked on in float32, by the op and by its gradient, and rounded once at the end. */
   readonly widens?: boolean;
+  /** What mixed precision does to its inputs: makes float32 ones half floats, or half floats float32. */
+  readonly autocast?: "narrow" | "wide";
   /** Inputs that are variables. The op is pure; its caller assigns its last outputs to them, in order. */
   readonly updates?: readonly number[];
   /** For an op that draws random numbers: the attributes that draw `count` times as many, on a new first axis. */

@@ -1,4 +1,5 @@
 import { type Fault, invalidArgument } from "../errors.ts";
+import type { Value } from "../graph/graph.ts";
 import { broadcastView } from "../lowering/view.ts";
 import { promote } from "../types/dtype.ts";
 import { compatible, formatSpec, type TensorSpec } from "../types/shape.ts";
@@ -22,6 +23,11 @@ export const check: Emitter<Fault> = primitive({
   lower: (to, [condition, value], fault) => [to.check(broadcastView(condition, value.shape), value, fault)],
 });
 
+export function assertAll(condition: Value, message: string): void {
+  const holds = all([condition], { axis: undefined, keepDims: false });
+  check([holds, filled(0, "int64")], { code: "InvalidArgument", message });
+}
+
 export const assert = composite<{ message: string }>({
   name: "assert",
   defaults: { message: "the condition is false." },
@@ -31,8 +37,7 @@ export const assert = composite<{ message: string }>({
   },
   shapes: () => [],
   decompose([condition], { message }) {
-    const holds = all([condition], { axis: undefined, keepDims: false });
-    check([holds, filled(0, "int64")], { code: "InvalidArgument", message: `assert: ${message}` });
+    assertAll(condition, `assert: ${message}`);
     return [];
   },
 });

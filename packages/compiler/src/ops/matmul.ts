@@ -94,6 +94,7 @@ export function productDType(op: string): (inputs: readonly TensorSpec[]) => DTy
 
 export const matmul = composite({
   name: "matmul",
+  autocast: "narrow",
   arity: 2,
   widens: true,
   dtypes: productDType("matmul"),
@@ -115,6 +116,7 @@ export const matmul = composite({
 /** `x @ weight.T + bias`, the bias being optional. */
 export const linear = composite({
   name: "linear",
+  autocast: "narrow",
   arity: [2, 3],
   widens: true,
   dtypes: productDType("linear"),

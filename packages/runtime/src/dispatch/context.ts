@@ -1,4 +1,4 @@
-import type { Op } from "@tenspool/compiler";
+import type { DType, Op } from "@tenspool/compiler";
 import type { Operand } from "../tensor/operand.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { Tracer } from "./tracer.ts";
@@ -31,11 +31,18 @@ export interface KernelRun {
 export interface Context {
   tracer: Tracer | undefined;
   recorders: readonly Recorder[];
+  /** The half float in which products are to be computed. */
+  autocast: DType | undefined;
   /** Where a profile is gathered. */
   kernelRuns: KernelRun[] | undefined;
 }
 
-export const context: Context = { tracer: undefined, recorders: [], kernelRuns: undefined };
+export const context: Context = {
+  tracer: undefined,
+  recorders: [],
+  autocast: undefined,
+  kernelRuns: undefined,
+};
 
 /** A tape or a trace must see the ops of a compiled function themselves. */
 export function isObserved(): boolean {

@@ -1,6 +1,6 @@
 import { describeValue, invalidArgument, Trie } from "@tenspool/compiler";
 import { findDevice } from "../device/device.ts";
-import { isObserved } from "../dispatch/context.ts";
+import { context, isObserved } from "../dispatch/context.ts";
 import { Layout } from "../tensor/layout.ts";
 import { deviceOf, leakedError, Tensor } from "../tensor/tensor.ts";
 import { Variable } from "../variable.ts";
@@ -68,7 +68,7 @@ export function jit<Args extends unknown[] = Tensor[], Result = Tensor>(
   };
 
   const tracedFor = (args: Args, tensors: Tensor[]): Traced => {
-    const entry = descend(cache.child(findDevice(undefined)), args, tensors);
+    const entry = descend(cache.child(findDevice(undefined)).child(context.autocast), args, tensors);
     entry.value ??= [];
     let traced = entry.value.find((each) => each.current);
     if (traced === undefined) {

@@ -1,4 +1,17 @@
-export { Linear, type LinearOptions, linear } from "./linear.ts";
+export type { LoadReport, StateDict } from "../state-dict.ts";
+export * from "./activations.ts";
+export type { NormLayerOptions, NormOptions } from "./affine.ts";
+export * from "./attention.ts";
+export * from "./batch-norm.ts";
+export * from "./convolution.ts";
+export * from "./dropout.ts";
+export * from "./embedding.ts";
+export * as init from "./init.ts";
+export * from "./linear.ts";
 export * from "./losses.ts";
 export * from "./module.ts";
+export * from "./multihead-attention.ts";
+export * from "./normalization.ts";
+export * from "./pooling.ts";
+export * from "./reshaping.ts";
 export * from "./sequential.ts";

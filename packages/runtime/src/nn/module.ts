@@ -1,16 +1,9 @@
-import { formatShape, invalidArgument, sameNumbers } from "@tenspool/compiler";
 import { Setting } from "../dispatch/setting.ts";
 import { isPlainObject } from "../functions/tree.ts";
 import { checkOptions } from "../ops/call.ts";
-import { checkTensor } from "../tensor/operand.ts";
+import { type LoadReport, matchState, type StateDict } from "../state-dict.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { Variable } from "../variable.ts";
-
-export interface LoadReport {
-  /** In the module, and not in the dictionary. */
-  readonly missing: string[];
-  readonly unexpected: string[];
-}
 
 /** A part of a model. Variables and modules in its fields, or in arrays and plain objects there, belong to it. */
 export abstract class Module {
@@ -21,7 +14,7 @@ export abstract class Module {
   }
 
   train(training = true): this {
-    for (const [, part] of this.#parts()) if (part instanceof Module) part.#training.set(training);
+    for (const module of this.modules()) module.#training.set(training);
     return this;
   }
 
@@ -32,6 +25,17 @@ export abstract class Module {
   /** The trainable variables, frozen ones included, each once. */
   parameters(): Variable[] {
     return this.#variables().filter((variable) => variable.trainable);
+  }
+
+  /** Each once, under the first of its names. */
+  namedParameters(): [string, Variable][] {
+    const unnamed = new Set(this.parameters());
+    return this.namedVariables().filter(([, variable]) => unnamed.delete(variable));
+  }
+
+  /** This module and all within it, each once. */
+  modules(): Module[] {
+    return [...new Set([...this.#parts()].map(([, part]) => part).filter((part) => part instanceof Module))];
   }
 
   /** Every variable, under PyTorch's dotted names. One that is shared appears under each of its names. */
@@ -59,35 +63,17 @@ export abstract class Module {
   }
 
   /** Converts each value to its variable's dtype and device. If it refuses one, it has changed none. */
-  loadStateDict(
-    state: Readonly<Record<string, Tensor>>,
-    options: { readonly strict?: boolean } = {},
-  ): LoadReport {
+  loadStateDict(state: StateDict, options: { readonly strict?: boolean } = {}): LoadReport {
     const { strict = true } = checkOptions("loadStateDict", options, ["strict"]);
-    const variables = new Map(this.namedVariables());
-    const missing = [...variables.keys()].filter((name) => !Object.hasOwn(state, name));
-    const unexpected = Object.keys(state).filter((name) => !variables.has(name));
-    if (strict && missing.length + unexpected.length > 0) {
-      const lists = `missing [${missing.join(", ")}], unexpected [${unexpected.join(", ")}]`;
-      throw invalidArgument(
-        "loadStateDict",
-        `the names differ: ${lists}. Pass { strict: false } to load the rest.`,
-      );
-    }
-    const writes = [...variables]
-      .filter(([name]) => Object.hasOwn(state, name))
-      .map(([name, variable]) => {
-        const value = checkTensor(`loadStateDict: ${name}`, state[name]);
-        if (!sameNumbers(value.shape, variable.shape)) {
-          throw invalidArgument(
-            "loadStateDict",
-            `${name} has shape ${formatShape(variable.shape)}, got ${formatShape(value.shape)}.`,
-          );
-        }
-        return [variable, value.astype(variable.dtype).to(variable.device)] as const;
-      });
-    for (const [variable, value] of writes) variable.assign(value);
-    return { missing, unexpected };
+    const variables = Object.fromEntries(this.namedVariables());
+    const { values, report } = matchState(
+      state,
+      variables,
+      strict,
+      "Pass { strict: false } to load the rest.",
+    );
+    for (const [name, value] of Object.entries(values)) variables[name].assign(value);
+    return report;
   }
 
   /** What to search for variables and modules, by name. */

@@ -1,5 +1,6 @@
 import { describeValue, invalidArgument, type Op, TenspoolError } from "@tenspool/compiler";
 import { apply } from "../dispatch/apply.ts";
+import { autocastInputs } from "../dispatch/autocast.ts";
 import { context } from "../dispatch/context.ts";
 import { checkTensor } from "../tensor/operand.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -11,7 +12,7 @@ export function callForAll<Attrs>(
   attrs: Attrs,
 ): Tensor[] {
   for (const input of inputs) checkTensor(op.name, input);
-  return apply(op, inputs, attrs);
+  return apply(op, context.autocast === undefined ? inputs : autocastInputs(op, inputs), attrs);
 }
 
 /** The same, for an op with one result. */
@@ -76,4 +77,18 @@ export function checkNumber(
   const range =
     most < Infinity ? ` from ${least} to ${most}` : least > -Infinity ? ` of at least ${least}` : "";
   throw invalidArgument(op, `${name} must be a number${range}, got ${describeValue(value)}.`);
+}
+
+/** Checks options that are all numbers, and fills in those not given. */
+export function numberOptions<Name extends string>(
+  op: string,
+  options: Partial<Record<Name, number>>,
+  defaults: Record<Name, number>,
+  least = -Infinity,
+): Record<Name, number> {
+  const names = Object.keys(defaults) as Name[];
+  checkOptions(op, options, names);
+  const numbers = { ...defaults };
+  for (const name of names) numbers[name] = checkNumber(op, name, options[name] ?? defaults[name], least);
+  return numbers;
 }

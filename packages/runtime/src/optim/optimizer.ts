@@ -3,11 +3,13 @@ import { checkLoss } from "../autodiff/grad.ts";
 import { GradientTape } from "../autodiff/tape.ts";
 import { untracked } from "../dispatch/context.ts";
 import { checkNumber, checkOptions } from "../ops/call.ts";
-import { minimum } from "../ops/elementwise.ts";
+import { matchState, type StateDict } from "../state-dict.ts";
 import { checkTensor } from "../tensor/operand.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { Variable, variable } from "../variable.ts";
+import { clipGradNorm, clipGradValue, type Gradients } from "./clipping.ts";
 import { ParameterGroup } from "./group.ts";
+import { scalarState } from "./scalar-state.ts";
 
 export interface OptimizerOptions {
   readonly learningRate?: number;
@@ -17,23 +19,11 @@ export interface OptimizerOptions {
 export type Parameters<Options> =
   readonly Variable[] | readonly (Options & { readonly parameters: readonly Variable[] })[];
 
-/** One per parameter, in order: null for one that is frozen or does not affect the loss. */
-export type Gradients = readonly (Tensor | null)[];
-
 export interface ApplyOptions {
   /** Scales the gradients down together, so that their joint L2 norm is at most this. */
   readonly clipNorm?: number;
-}
-
-function clipped(gradients: Gradients, limit: number): Gradients {
-  const present = gradients.filter((gradient) => gradient !== null);
-  if (present.length === 0) return gradients;
-  const norm = present
-    .map((gradient) => gradient.square().sum().to(present[0].device))
-    .reduce((a, b) => a.add(b))
-    .sqrt();
-  const scale = minimum(norm.add(1e-6).pow(-1).mul(limit), 1);
-  return gradients.map((gradient) => gradient?.mul(scale.to(gradient.device)) ?? null);
+  /** Brings each element within this of 0, before any `clipNorm`. */
+  readonly clipValue?: number;
 }
 
 export abstract class Optimizer<Options extends OptimizerOptions> {
@@ -85,7 +75,7 @@ export abstract class Optimizer<Options extends OptimizerOptions> {
 
   /** The rate of the groups that were given none of their own. A compiled step sees a new one at once. */
   get learningRate(): number {
-    return this.#learningRate;
+    return this.#followers[0]?.learningRate ?? this.#learningRate;
   }
 
   set learningRate(rate: number) {
@@ -100,10 +90,10 @@ export abstract class Optimizer<Options extends OptimizerOptions> {
   }
 
   apply(gradients: Gradients, options: ApplyOptions = {}): void {
-    const { clipNorm } = checkOptions("apply", options, ["clipNorm"]);
+    const { clipNorm, clipValue } = checkOptions("apply", options, ["clipNorm", "clipValue"]);
     this.#check(gradients);
-    const scaled =
-      clipNorm === undefined ? gradients : clipped(gradients, checkNumber("apply", "clipNorm", clipNorm, 0));
+    const bounded = clipValue === undefined ? gradients : clipGradValue(gradients, clipValue);
+    const scaled = clipNorm === undefined ? bounded : clipGradNorm(bounded, clipNorm);
     let position = 0;
     for (const group of this.groups) {
       for (const parameter of group.parameters) {
@@ -128,6 +118,46 @@ export abstract class Optimizer<Options extends OptimizerOptions> {
     return value;
   }
 
+  /** Each parameter's state under its position, as "state.0.exp_avg", and each group's rate, as "param_groups.0.lr". */
+  stateDict(): Record<string, Tensor> {
+    const entries = [...this.#state].flatMap(([parameter, state]) =>
+      Object.entries(state).map(([name, value]) => [
+        `state.${this.parameters.indexOf(parameter)}.${name}`,
+        value.read(),
+      ]),
+    );
+    return { ...Object.fromEntries(entries), ...this.#rateState() };
+  }
+
+  /** A parameter that the dictionary has no state for starts afresh. If it refuses a value, it has changed none. */
+  loadStateDict(state: StateDict): void {
+    const saved = new Set(Object.keys(state ?? {}).map((name) => /^state\.(\d+)\./.exec(name)?.[1]));
+    const slots = this.groups
+      .flatMap(({ parameters, settings }) => parameters.map((parameter) => ({ parameter, settings })))
+      .flatMap(({ parameter, settings }, at) => {
+        const isSaved = saved.has(String(at));
+        if (!isSaved && !this.#state.has(parameter)) return [];
+        // Compiled steps hold these variables, so they are overwritten and never replaced.
+        const variables = this.#stateOf(parameter, settings);
+        return Object.entries(this.initialState(parameter, settings)).map(([name, initial]) => ({
+          key: `state.${at}.${name}`,
+          target: variables[name],
+          initial,
+          isSaved,
+        }));
+      });
+    const expected = Object.fromEntries(
+      slots.filter(({ isSaved }) => isSaved).map(({ key, target }) => [key, target]),
+    );
+    const advice = "It must come from an optimizer of the same kind, parameters and groups.";
+    const { values } = matchState(state, { ...expected, ...this.#rateState() }, true, advice);
+    const rates = Object.keys(this.#rateState()).map((key) =>
+      checkNumber("loadStateDict", key, values[key].item(), 0),
+    );
+    for (const [at, group] of this.groups.entries()) group.learningRate = rates[at];
+    for (const { key, target, initial } of slots) target.assign(values[key] ?? initial);
+  }
+
   protected abstract initialState(parameter: Variable, settings: Required<Options>): Record<string, Tensor>;
 
   protected abstract update(
@@ -137,6 +167,12 @@ export abstract class Optimizer<Options extends OptimizerOptions> {
     rate: Tensor,
     settings: Required<Options>,
   ): void;
+
+  #rateState(): Record<string, Tensor> {
+    return scalarState(
+      Object.fromEntries(this.groups.map((group, at) => [`param_groups.${at}.lr`, group.learningRate])),
+    );
+  }
 
   /** Before any write, so that a bad list changes nothing. */
   #check(gradients: Gradients): void {

@@ -1,4 +1,4 @@
-import { checkIntegers, normalizeAxis, type Shape } from "@tenspool/compiler";
+import { allAxes, checkIntegers, normalizeAxis, type Shape } from "@tenspool/compiler";
 import { checkTensor } from "./operand.ts";
 import type { Tensor } from "./tensor.ts";
 
@@ -22,6 +22,11 @@ export function sizeOf(x: Tensor, axis: number): SizeLike {
   const { shape } = checkTensor("sizeOf", x).layout;
   if (shape === null) return new Size(x, checkIntegers("sizeOf", "the axis", [axis])[0]);
   return shape[normalizeAxis("sizeOf", axis, shape.length)] ?? new Size(x, axis);
+}
+
+/** The whole shape in that form. */
+export function sizesOf(x: Tensor): SizeLike[] {
+  return allAxes(x.rank).map((axis) => sizeOf(x, axis));
 }
 
 /** A checked copy, for an op's attributes. Tracing turns each Size into what the op's rules see as unknown. */

@@ -6,6 +6,7 @@ import { tables } from "./rows.ts";
 const notOps = new Set([
   "assert",
   "canCast",
+  "autocast",
   "checkGradients",
   "cond",
   "customGradient",
@@ -18,6 +19,10 @@ const notOps = new Set([
   "jit",
   "loadDevicePlugin",
   "memoryStats",
+  "nn.dropout",
+  "nn.dropout1d",
+  "nn.dropout2d",
+  "nn.init",
   "opNames",
   "optim",
   "profile",

@@ -59,6 +59,7 @@ function contraction<Attrs>(
     arity,
     defaults,
     widens: true,
+    autocast: "narrow",
     dtypes: productDType(name),
     shapes: (shapes, attrs) => [contractedShape(name, shapes, label(shapes, attrs))],
     decompose(values, attrs, [{ dtype }]) {

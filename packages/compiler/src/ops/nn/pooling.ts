@@ -1,0 +1,180 @@
+import { invalidArgument } from "../../errors.ts";
+import type { Value } from "../../graph/graph.ts";
+import { type Dim, sizeOfShape } from "../../types/shape.ts";
+import { coordinates, filled, iota } from "../constants.ts";
+import { composite, type Emitter, firstDType } from "../define.ts";
+import { add, div, floor, greater, less, logicalAnd, minimum, mul, where } from "../elementwise/index.ts";
+import { gather } from "../indexing.ts";
+import { foldMax, foldMin, foldSum, isExtreme, meanOver } from "../reductions.ts";
+import { broadcastTo, convert, reshape } from "../views.ts";
+import { commonFloat } from "./checks.ts";
+import {
+  checkRoom,
+  fromImages,
+  isPadded,
+  type PaddedSlide,
+  type PerAxis,
+  patchesOf,
+  perAxis,
+  reach,
+  spatialSizes,
+  tapAxes,
+  toImages,
+} from "./sliding.ts";
+
+export interface PoolAttrs {
+  readonly kernelSize: PerAxis;
+  /** By default the kernel's size. */
+  readonly stride?: PerAxis;
+  readonly padding: PerAxis;
+  readonly dilation: PerAxis;
+  readonly ceilMode: boolean;
+  /** Whether an average counts the padding. */
+  readonly countIncludePad: boolean;
+}
+
+/** Reduces the taps of patches. Where there is a mask, only those count for which it is true. */
+type Pooler = (patches: Value, axes: readonly number[], counted: Value | undefined) => Value;
+
+/** A maximum whose gradient goes to the first of those that tie. */
+const firstMax = composite<{ axes: readonly number[] }>({
+  name: "firstMax",
+  dtypes: firstDType,
+  shapes: foldMax.op.shapes,
+  decompose: (inputs, attrs) => [foldMax(inputs, attrs)],
+  gradient({ inputs: [x], outputs: [y], cotangents: [g], attrs }) {
+    const shape = x.shape.map((size, axis) => (attrs.axes.includes(axis) ? size : 1));
+    // Floats take half the room of the integers that iota gives.
+    const taps = convert(iota([], { shape }), sizeOfShape(shape) <= 2 ** 24 ? "float32" : "float64");
+    const ranks = where(isExtreme(x, y), taps, Infinity);
+    return [where(greater(ranks, foldMin([ranks], attrs)), 0, g)];
+  },
+});
+
+const largest: Pooler = (patches, axes, counted) =>
+  firstMax([counted ? where(counted, patches, -Infinity) : patches], { axes });
+
+const average: Pooler = (patches, axes, counted) =>
+  counted
+    ? div(
+        foldSum([where(counted, patches, 0)], { axes }),
+        foldSum([convert(counted, patches.dtype)], { axes }),
+      )
+    : meanOver(patches, axes);
+
+function poolingAxes(op: string, attrs: PoolAttrs, dims: number): Omit<PaddedSlide, "count">[] {
+  const sizes = perAxis(op, "the kernel size", attrs.kernelSize, dims);
+  const strides = perAxis(op, "stride", attrs.stride ?? sizes, dims);
+  const dilations = perAxis(op, "dilation", attrs.dilation, dims);
+  return perAxis(op, "padding", attrs.padding, dims, 0).map((before, at) => {
+    if (2 * before > sizes[at]) {
+      throw invalidArgument(op, `padding is at most half the kernel size ${sizes[at]}, got ${before}.`);
+    }
+    return { size: sizes[at], stride: strides[at], dilation: dilations[at], before };
+  });
+}
+
+function windowCount(length: Dim, axis: Omit<PaddedSlide, "count">, ceilMode: boolean): Dim {
+  if (length === null) return null;
+  const steps = (length + 2 * axis.before - reach(axis)) / axis.stride;
+  // Rounding up never adds a window that begins past the input.
+  const roundsUp = ceilMode && Math.ceil(steps) * axis.stride < length + axis.before;
+  return (roundsUp ? Math.ceil(steps) : Math.floor(steps)) + 1;
+}
+
+/** Which taps lie on the images, or with `withPadding` on them or their padding. Undefined if all do. */
+function countedTaps(images: Value, slides: readonly PaddedSlide[], withPadding: boolean): Value | undefined {
+  const lengths = slides.map(({ before }, at) => images.shape[at + 1] + (withPadding ? 2 * before : 0));
+  const area = filled(true, "bool", [1, ...lengths, 1]);
+  const over = withPadding ? slides.map((slide) => ({ ...slide, before: 0 })) : slides;
+  return isPadded(area, over) ? patchesOf(area, over) : undefined;
+}
+
+function finish(pooled: Value, shape: readonly number[], dims: number): Value {
+  const images = [pooled.shape[0], ...shape.slice(-dims), pooled.shape[pooled.rank - 1]];
+  return fromImages(reshape([pooled], { shape: images }), shape);
+}
+
+function pool(name: string, dims: number, pooler: Pooler): Emitter<PoolAttrs> {
+  return composite<PoolAttrs>({
+    name,
+    widens: true,
+    defaults: { padding: 0, dilation: 1, ceilMode: false, countIncludePad: true },
+    dtypes: (inputs) => [commonFloat(name, inputs)],
+    shapes([x], attrs) {
+      const axes = poolingAxes(name, attrs, dims);
+      const counts = spatialSizes(name, x, dims).map((length, at) =>
+        windowCount(length, axes[at], attrs.ceilMode),
+      );
+      checkRoom(
+        name,
+        counts,
+        x,
+        axes.map(({ size }) => size),
+      );
+      return [[...x.slice(0, -dims), ...counts]];
+    },
+    decompose([x], attrs, [{ shape }]) {
+      const counts = shape.slice(-dims);
+      const slides = poolingAxes(name, attrs, dims).map((axis, at) => ({ ...axis, count: counts[at] }));
+      const images = toImages(x, dims);
+      const counted = countedTaps(images, slides, pooler === average && attrs.countIncludePad);
+      return [finish(pooler(patchesOf(images, slides), tapAxes(dims), counted), shape, dims)];
+    },
+  });
+}
+
+/**
+ * Splits an axis into `count` windows, the i-th from floor(i * length / count) up to ceil((i + 1) * length /
+ * count). They differ in size, so it also says which taps belong.
+ */
+function unevenWindows(x: Value, axis: number, count: number): [patches: Value, belongs: Value] {
+  const length = x.shape[axis];
+  const shape = x.shape.toSpliced(axis, 1, count, Math.min(length, Math.ceil(length / count) + 1));
+  const [window, tap] = [axis, axis + 1].map((each) => convert(coordinates(shape, each), "float64"));
+  const positions = add(floor(div(mul(window, length), count)), tap);
+  const indices = broadcastTo([convert(minimum(positions, length - 1), "int64")], { shape });
+  const table = reshape([x], { shape: x.shape.toSpliced(axis, 0, 1) });
+  return [
+    gather([table, indices], { axis: axis + 1 }),
+    less(mul(positions, count), mul(add(window, 1), length)),
+  ];
+}
+
+function adaptivePool(name: string, dims: number, pooler: Pooler): Emitter<{ outputSize: PerAxis }> {
+  return composite({
+    name,
+    widens: true,
+    dtypes: (inputs) => [commonFloat(name, inputs)],
+    shapes([x], { outputSize }) {
+      spatialSizes(name, x, dims);
+      return [[...x.slice(0, -dims), ...perAxis(name, "the output size", outputSize, dims)]];
+    },
+    decompose([x], _, [{ shape }]) {
+      let patches = toImages(x, dims);
+      let counted: Value | undefined;
+      // From the last axis back, so that each new mask has the highest rank so far.
+      for (let axis = dims; axis >= 1; axis--) {
+        const [length, count] = [patches.shape[axis], shape[shape.length - dims + axis - 1]];
+        if (length % count === 0) {
+          patches = reshape([patches], { shape: patches.shape.toSpliced(axis, 1, count, length / count) });
+          continue;
+        }
+        const [uneven, belongs] = unevenWindows(patches, axis, count);
+        const trimmed = reshape([belongs], { shape: belongs.shape.slice(axis) });
+        [patches, counted] = [uneven, counted ? logicalAnd(counted, trimmed) : trimmed];
+      }
+      const mask = counted && broadcastTo([counted], { shape: [1, ...patches.shape.slice(1, -1), 1] });
+      return [finish(pooler(patches, tapAxes(dims), mask), shape, dims)];
+    },
+  });
+}
+
+export const maxPool1d = pool("maxPool1d", 1, largest);
+export const maxPool2d = pool("maxPool2d", 2, largest);
+export const avgPool1d = pool("avgPool1d", 1, average);
+export const avgPool2d = pool("avgPool2d", 2, average);
+export const adaptiveMaxPool1d = adaptivePool("adaptiveMaxPool1d", 1, largest);
+export const adaptiveMaxPool2d = adaptivePool("adaptiveMaxPool2d", 2, largest);
+export const adaptiveAvgPool1d = adaptivePool("adaptiveAvgPool1d", 1, average);
+export const adaptiveAvgPool2d = adaptivePool("adaptiveAvgPool2d", 2, average);
