@@ -1,6 +1,5 @@
 #include "kernel_launch.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "error.h"
@@ -45,11 +44,6 @@ KernelLaunch::KernelLaunch(const tsp_plan_spec& plan, const tsp_step& step, void
         require(false);
     }
   }
-}
-
-bool KernelLaunch::Touches(size_t slot) const {
-  return std::ranges::any_of(address_words_,
-                             [&](const AddressWord& each) { return each.operand.slot == slot; });
 }
 
 bool KernelLaunch::Bind(const Bindings& bindings) {

@@ -16,7 +16,6 @@ class KernelLaunch {
 
   void SetKernel(std::shared_ptr<const Kernel> kernel) { kernel_ = std::move(kernel); }
   bool has_checks() const { return has_checks_; }
-  bool Touches(size_t slot) const;
 
   // Returns whether any word differs from what the last call left.
   bool Bind(const Bindings& bindings);

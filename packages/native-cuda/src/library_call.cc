@@ -67,7 +67,6 @@ std::optional<LibraryCall> LibraryCall::Offer(const tsp_step& step, vendor::Blas
                              .bias = step.operand_count == 4,
                              .relu = params[1] != 0};
   call.calls_ = params[6];
-  call.result_bytes_ = call.calls_ * shape.batch * shape.m * shape.n * shape.element_bytes;
 
   if (shape.bias || shape.relu) {
     call.product_ = blas.Prepare(shape);
@@ -80,10 +79,6 @@ std::optional<LibraryCall> LibraryCall::Offer(const tsp_step& step, vendor::Blas
   }
   call.operands_.assign(step.operands, step.operands + 3 + shape.bias);
   return call.product_ ? std::optional(std::move(call)) : std::nullopt;
-}
-
-bool LibraryCall::Touches(size_t slot) const {
-  return std::ranges::count(operands_, slot, &tsp_operand::slot) > 0;
 }
 
 void LibraryCall::Enqueue(const Bindings& bindings, vendor::Stream* stream) {

@@ -18,11 +18,7 @@ class LibraryCall {
 
   // How many of the steps after its own it makes unnecessary.
   size_t replaced_steps() const { return replaced_steps_; }
-  bool Touches(size_t slot) const;
-  // Whether its result is all of a slot of this size.
-  bool Fills(size_t slot, uint64_t bytes) const {
-    return operands_[2].slot == slot && result_bytes_ == bytes;
-  }
+  const std::vector<tsp_operand>& operands() const { return operands_; }
 
   void Enqueue(const Bindings& bindings, vendor::Stream* stream);
 
@@ -32,7 +28,6 @@ class LibraryCall {
   std::unique_ptr<vendor::Product> product_;
   std::vector<tsp_operand> operands_;
   int64_t calls_;
-  uint64_t result_bytes_;
   std::array<int64_t, 3> call_stride_bytes_;
   size_t replaced_steps_;
 };

@@ -12,18 +12,9 @@ namespace {
 constexpr uint64_t kMaxStagedSlotBytes = 1 << 20;
 constexpr uint64_t kMaxStagedPlanBytes = 4 << 20;
 
-bool CallTouches(const Command& command, size_t slot) {
+bool Touches(const Command& command, size_t slot) {
   const LibraryCall* call = std::get_if<LibraryCall>(&command);
-  return call && call->Touches(slot);
-}
-
-// Under control flow a program is several plans, so even a result may hold what another has written.
-bool NeedsContents(std::span<const Command> commands, size_t slot, uint64_t bytes) {
-  const Command& first = *std::ranges::find_if(commands, [&](const Command& command) {
-    return std::visit([&](const auto& each) { return each.Touches(slot); }, command);
-  });
-  const LibraryCall* call = std::get_if<LibraryCall>(&first);
-  return !call || !call->Fills(slot, bytes);
+  return call && std::ranges::count(call->operands(), slot, &tsp_operand::slot) > 0;
 }
 
 }  // namespace
@@ -31,9 +22,8 @@ bool NeedsContents(std::span<const Command> commands, size_t slot, uint64_t byte
 Replay::Replay(std::span<Command> commands, std::span<const tsp_slot> slots, vendor::Stream* stream)
     : commands_(commands), stream_(stream), staged_addresses_(slots.size()) {
   for (size_t slot = 0; slot < slots.size(); ++slot) {
-    const auto touches = [&](const Command& command) { return CallTouches(command, slot); };
-    if (std::ranges::none_of(commands, touches)) continue;
-    watched_.push_back({slot, slots[slot], NeedsContents(commands, slot, slots[slot].bytes)});
+    const auto touches = [&](const Command& command) { return Touches(command, slot); };
+    if (std::ranges::any_of(commands, touches)) watched_.push_back({slot, slots[slot]});
   }
 }
 
@@ -48,15 +38,15 @@ void Replay::Run(const Bindings& bindings) {
   if (stretches_.empty()) AllocateStaging();
 
   std::copy_n(bindings.addresses, staged_addresses_.size(), staged_addresses_.begin());
-  for (const auto& [number, slot, needs_contents, address, moves, staging] : watched_) {
+  for (const auto& [number, slot, address, moves, staging] : watched_) {
     if (!staging) continue;
     staged_addresses_[number] = staging.get();
-    if (needs_contents) vendor::CopyOnDevice(staging.get(), address, slot.bytes, stream_);
+    if (slot.role == TSP_SLOT_INPUT) vendor::CopyOnDevice(staging.get(), address, slot.bytes, stream_);
   }
   const Bindings staged{staged_addresses_.data(), bindings.arguments};
   if (stretches_.empty()) CutIntoStretches(staged);
   for (Stretch& stretch : stretches_) RunStretch(stretch, staged);
-  for (const auto& [number, slot, needs_contents, address, moves, staging] : watched_) {
+  for (const auto& [number, slot, address, moves, staging] : watched_) {
     if (staging && slot.role == TSP_SLOT_OUTPUT)
       vendor::CopyOnDevice(address, staging.get(), slot.bytes, stream_);
   }
@@ -92,7 +82,7 @@ void Replay::AllocateStaging() {
 
 bool Replay::CanBeCaptured(const Command& command) const {
   return std::ranges::none_of(watched_, [&](const WatchedSlot& watched) {
-    return watched.moves && !watched.staging && CallTouches(command, watched.number);
+    return watched.moves && !watched.staging && Touches(command, watched.number);
   });
 }
 

@@ -14,6 +14,7 @@ namespace tenspool::gpu {
 // Our own kernels are re-pointed when an address or an argument changes. A library call cannot be, so the
 // slots that it touches are watched. An input or result that moves is from then on staged, if it is small:
 // copied to or from a fixed place. If it is large, the call is launched between two graphs.
+// A result is not copied in: the compiler lets only one plan of a program touch it.
 class Replay {
  public:
   // With fewer commands, a graph saves less than re-pointing it costs.
@@ -29,7 +30,6 @@ class Replay {
   struct WatchedSlot {
     size_t number;
     tsp_slot slot;
-    bool needs_contents;
     void* last_address = nullptr;
     bool moves = false;
     vendor::Owned<vendor::DeviceMemory> staging = nullptr;

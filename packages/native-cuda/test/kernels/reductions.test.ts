@@ -25,10 +25,14 @@ describe.each(reductionCases)("$name", ({ shape, axis }) => {
     expectSameAsCpu(() => fused(sample(shape), sample(shape, 1)));
   });
 
+  test("reduces floats and then integers through the same shared memory", () => {
+    expectSameAsCpu(() => sample(shape).argmax({ axis }));
+  });
+
   test("walks each row three times", () => {
     const centred = tp.jit((x) => {
-      const shifted = x.sub(x.max({ axis, keepDims: true }));
-      return shifted.add(shifted.sum({ axis, keepDims: true }));
+      const shifted = x.sub(x.sum({ axis, keepDims: true }));
+      return shifted.add(shifted.max({ axis, keepDims: true }));
     });
     expectSameAsCpu(() => centred(sample(shape)));
   });

@@ -42,7 +42,7 @@ test("an input that stood still begins to move, and the scratch memory moves", (
   });
 });
 
-test("a replayed branch or loop reads a result that an earlier part of the function wrote", () => {
+test("a replayed branch or loop reads what an earlier part of the function wrote", () => {
   const fourProducts = (start, by) => [1, 2, 3, 4].reduce((y) => tp.sign(y.matmul(by)), start);
   const step = tp.jit((x) => {
     const early = x.add(1);
