@@ -51,7 +51,14 @@ export * from "./ops/dtypes.ts";
 export * from "./ops/einsum.ts";
 export * from "./ops/elementwise.ts";
 export * from "./ops/indexing.ts";
-export { broadcastArrays, concat, type MeshgridOptions, meshgrid, stack } from "./ops/joining.ts";
+export {
+  broadcastArrays,
+  broadcastShapes,
+  concat,
+  type MeshgridOptions,
+  meshgrid,
+  stack,
+} from "./ops/joining.ts";
 export * from "./ops/linear-algebra.ts";
 export * from "./ops/manipulation.ts";
 export * from "./ops/matrices.ts";
@@ -61,6 +68,7 @@ export * from "./ops/selection.ts";
 export * from "./ops/sorting.ts";
 export * from "./ops/splitting.ts";
 export * from "./ops/statistics.ts";
+export * from "./ops/tolerance.ts";
 export * as optim from "./optim/index.ts";
 export * as random from "./random.ts";
 export type { Complex, HostData, NestedArray, TypedArray } from "./tensor/host-data.ts";

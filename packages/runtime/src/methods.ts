@@ -12,6 +12,7 @@ import * as selection from "./ops/selection.ts";
 import * as sorting from "./ops/sorting.ts";
 import * as splitting from "./ops/splitting.ts";
 import * as statistics from "./ops/statistics.ts";
+import * as tolerance from "./ops/tolerance.ts";
 import { item, itemBigInt, ready, to, toArray, toTypedArray } from "./ops/transfer.ts";
 import { Tensor } from "./tensor/tensor.ts";
 
@@ -37,6 +38,7 @@ export interface TensorMethods
     MethodsOf<typeof sorting>,
     MethodsOf<typeof splitting>,
     MethodsOf<typeof statistics>,
+    MethodsOf<typeof tolerance>,
     MethodsOf<typeof others> {}
 
 const methods = {
@@ -52,6 +54,7 @@ const methods = {
   ...sorting,
   ...splitting,
   ...statistics,
+  ...tolerance,
   ...others,
   toString: format,
   [Symbol.for("nodejs.util.inspect.custom")]: format,

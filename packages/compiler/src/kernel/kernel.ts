@@ -41,7 +41,10 @@ export type Action =
   | { readonly kind: "check"; readonly fault: number }
   | { readonly kind: "store"; readonly access: Access }
   /** Adds the second operand to memory. Points may collide. */
-  | { readonly kind: "scatter"; readonly access: Access; readonly along: Indirection };
+  | { readonly kind: "scatter"; readonly access: Access; readonly along: Indirection; readonly merge: Merge };
+
+/** How a scattered value meets what is there. "maximum" serves int64 values that are not negative. */
+export type Merge = "add" | "maximum";
 
 /** A value is the same everywhere, the same along the reduced dims, or neither. */
 export type Level = "uniform" | "row" | "element";

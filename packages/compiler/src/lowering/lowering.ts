@@ -1,6 +1,6 @@
 import type { Fault } from "../errors.ts";
 import type { Graph } from "../graph/graph.ts";
-import type { Access, Buffer, Indirection } from "../kernel/kernel.ts";
+import type { Access, Buffer, Indirection, Merge } from "../kernel/kernel.ts";
 import { conversion } from "../ops/conversion.ts";
 import type { Combiner, ScalarFunction } from "../ops/formula.ts";
 import type { DType } from "../types/dtype.ts";
@@ -94,11 +94,11 @@ export class Lowering {
     return this.#compute({ kind: "gather", table: base, along }, [indices], table.dtype, indices.shape);
   }
 
-  /** The reverse of `gather`: adds into a temporary that nothing has read yet. */
-  scatterAdd(target: View, indices: View, values: View, axis: number): void {
+  /** The reverse of `gather`: merges into a temporary that nothing has read yet. */
+  scatter(target: View, indices: View, values: View, axis: number, merge: Merge): void {
     if (target.shape[axis] === 0) return;
     const [base, along] = indirect(target, indices, axis);
-    this.#push({ kind: "scatter", along }, [indices, broadcastView(values, indices.shape)], base);
+    this.#push({ kind: "scatter", along, merge }, [indices, broadcastView(values, indices.shape)], base);
   }
 
   /** `a` and `b` have the same batch axes, and strides that BLAS takes. */

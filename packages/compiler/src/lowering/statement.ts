@@ -1,11 +1,11 @@
-import type { Action, Indirection, Product, Routine } from "../kernel/kernel.ts";
+import type { Action, Indirection, Merge, Product, Routine } from "../kernel/kernel.ts";
 import type { View } from "./view.ts";
 
 export type Operation =
   | Extract<Action, { kind: "apply" | "reduce" | "check" }>
   | { readonly kind: "copy" }
   | { readonly kind: "gather"; readonly table: View; readonly along: Indirection }
-  | { readonly kind: "scatter"; readonly along: Indirection }
+  | { readonly kind: "scatter"; readonly along: Indirection; readonly merge: Merge }
   | { readonly kind: "product"; readonly product: Product }
   | { readonly kind: "routine"; readonly routine: Routine };
 

@@ -214,11 +214,12 @@ export const whileLoop: Emitter<LoopAttrs> = primitive({
     const exit = to.jump(to.inline(condition, inputs, specs)[0]);
     const results = to.inline(body, inputs, specs);
     stacks.forEach((stack, position) => {
-      to.scatterAdd(
+      to.scatter(
         stack,
         broadcastView(state[0], stack.shape.with(0, 1)),
         to.convert(results[carried + position], stack.dtype),
         0,
+        "add",
       );
     });
     // The next state may be a view of the present one, so it is whole before any of that is overwritten.

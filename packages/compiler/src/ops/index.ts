@@ -26,6 +26,7 @@ export { concat, slice } from "./slicing.ts";
 export { logSoftmax, softmax } from "./softmax.ts";
 export { argsort, sort, topK } from "./sorting.ts";
 export * from "./statistics.ts";
+export * from "./tolerance.ts";
 export * from "./updates.ts";
 export { astype, broadcastTo, contiguous, identity, reshape, stopGradient, transpose } from "./views.ts";
 export { vjp } from "./vjp.ts";

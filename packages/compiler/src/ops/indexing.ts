@@ -54,8 +54,23 @@ export const scatter: Emitter<{ axis: number; shape: readonly number[] }> = prim
   ],
   lower(to, [values, indices], { axis, shape }) {
     const result = to.zeros(widenHalf(values.dtype), shape);
-    to.scatterAdd(result, indices, to.convert(values, result.dtype), axis);
+    to.scatter(result, indices, to.convert(values, result.dtype), axis, "add");
     return [to.convert(result, values.dtype)];
+  },
+});
+
+/** Like `scatter`, but keeps the greatest at each place. It takes indices, then int64 values that are not negative. */
+export const scatterMaximum: Emitter<{ axis: number; size: number }> = primitive({
+  name: "scatterMaximum",
+  dtypes: firstDType,
+  shapes: ([indices], { axis, size }) => [indices.with(axis, size)],
+  gradient: "blocked",
+  arity: 2,
+  batch: ({ inputs, attrs: { axis, size } }) => [scatterMaximum(inputs, { axis: axis + 1, size })],
+  lower(to, [indices, values], { axis }, [{ dtype, shape }]) {
+    const result = to.zeros(dtype, shape);
+    to.scatter(result, indices, values, axis, "maximum");
+    return [result];
   },
 });
 

@@ -3,9 +3,9 @@ import type { Value } from "../graph/graph.ts";
 import { formatShape } from "../types/shape.ts";
 import { coordinates } from "./constants.ts";
 import { composite, firstDType } from "./define.ts";
-import { clip, minimum, remainder, sub } from "./elementwise/index.ts";
+import { add, clip, minimum, remainder, sub } from "./elementwise/index.ts";
 import { gatherBroadcast } from "./indexing.ts";
-import { overwrite } from "./slicing.ts";
+import { concat, overwrite } from "./slicing.ts";
 import { broadcastTo, convert } from "./views.ts";
 
 /** Where each mode reads a position, which may lie outside an axis of `size` elements. */
@@ -70,8 +70,14 @@ export const pad = composite<{ widths: PadWidths; mode: PadMode }>({
     let padded = x;
     for (const [axis, size] of x.shape.entries()) {
       if (size === shape[axis]) continue;
-      const positions = sub(coordinates(shape, axis), starts[axis]);
-      padded = gatherBroadcast(padded, sources[mode](positions, size), axis);
+      const margin = (start: number, width: number): Value =>
+        gatherBroadcast(
+          padded,
+          sources[mode](add(coordinates(shape.with(axis, width), axis), start), size),
+          axis,
+        );
+      const before = starts[axis];
+      padded = concat([margin(-before, before), padded, margin(size, shape[axis] - size - before)], { axis });
     }
     return [padded];
   },

@@ -1,7 +1,6 @@
-import { describeValue, invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
 import { type DType, isComplex, partOf } from "../types/dtype.ts";
-import { checkInteger, normalizeAxis } from "../types/shape.ts";
+import { allAxes, checkInteger, checkNumber, normalizeAxis } from "../types/shape.ts";
 import { partsOf } from "./complex.ts";
 import { composite, type Emitter, firstDType } from "./define.ts";
 import {
@@ -11,7 +10,9 @@ import {
   equal,
   exp,
   isFinite as finite,
+  isNan,
   log,
+  mul,
   notEqual,
   pow,
   sqrt,
@@ -31,7 +32,8 @@ import {
   reduction,
 } from "./reductions.ts";
 import { along, window } from "./slicing.ts";
-import { convert, stopGradient } from "./views.ts";
+import { sort } from "./sorting.ts";
+import { convert, reshape, stopGradient, transpose } from "./views.ts";
 
 function measureOf(dtype: DType): DType {
   return partOf(floating(dtype));
@@ -47,12 +49,6 @@ function squaredSize(x: Value): Value {
 function levelAtZero(x: Value, raise: (x: Value) => Value): Value {
   const isZero = equal(x, 0);
   return where(isZero, 0, raise(where(isZero, 1, x)));
-}
-
-function checkNumber(op: string, name: string, value: number): void {
-  if (typeof value !== "number" || Number.isNaN(value)) {
-    throw invalidArgument(op, `${name} must be a number, got ${describeValue(value)}.`);
-  }
 }
 
 export interface SpreadAttrs extends ReduceAttrs {
@@ -113,6 +109,37 @@ export const norm = reduction<ReduceAttrs & { ord: number }>("norm", {
       ord < 0 ? pow(base, power) : levelAtZero(base, (size) => pow(size, power));
     return raised(total(raised(abs(x), ord)), 1 / ord);
   },
+});
+
+/** Interpolates between the two nearest elements in sorted order. Any NaN makes it NaN. */
+function quantileOver(given: Value, axes: readonly number[], dtype: DType, q: number): Value {
+  const kept = allAxes(given.rank).filter((axis) => !axes.includes(axis));
+  const [count, axis] = [countOver(given, axes), kept.length];
+  const rows = reshape([transpose([convert(given, dtype)], { axes: [...kept, ...axes] })], {
+    shape: [...kept.map((each) => given.shape[each]), count],
+  });
+  const sorted = sort([rows], { axis, descending: false });
+  const place = q * (count - 1);
+  const [low, high, last] = [Math.floor(place), Math.ceil(place), count - 1].map((at) =>
+    window([sorted], along(sorted.shape, axis, at, 1)),
+  );
+  const share = place % 1;
+  return where(isNan(last), last, share === 0 ? low : add(mul(low, 1 - share), mul(high, share)));
+}
+
+export const median = reduction("median", {
+  dtype: floating,
+  needsElements: true,
+  over: (x, axes, dtype) => quantileOver(x, axes, dtype, 0.5),
+});
+
+export const quantile = reduction<ReduceAttrs & { q: number }>("quantile", {
+  dtype(dtype, { q }) {
+    checkNumber("quantile", "q", q, 0, 1);
+    return floating(dtype);
+  },
+  needsElements: true,
+  over: (x, axes, dtype, { q }) => quantileOver(x, axes, dtype, q),
 });
 
 /** Differences of neighbours, taken `n` times. For bools, whether they differ. */

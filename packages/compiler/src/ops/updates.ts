@@ -11,17 +11,16 @@ import {
 } from "../types/shape.ts";
 import { coordinates } from "./constants.ts";
 import { composite, type Emitter } from "./define.ts";
-import { add, equal, greater, logicalOr, notEqual, sub, where } from "./elementwise/index.ts";
+import { add, greater, sub, where } from "./elementwise/index.ts";
 import {
   checkedIndices,
   checkIndexDType,
   elementAxis,
-  gather,
   gatherBroadcast,
   scatter,
+  scatterMaximum,
 } from "./indexing.ts";
 import { type AxisSlice, leading, overwrite, slicedShape, sliceWindow, window } from "./slicing.ts";
-import { argsort } from "./sorting.ts";
 import { broadcastTo, checkBroadcastsTo, convert, reshape } from "./views.ts";
 
 // Tensors are immutable, so each of these gives a changed copy.
@@ -37,17 +36,12 @@ type Update = (x: Value, indices: Value, values: Value, axis: number) => Value;
 const added: Update = (x, indices, values, axis) =>
   add(x, scatter([values, broadcastTo([indices], { shape: values.shape })], { axis, shape: x.shape }));
 
-/** Of equal indices the last one wins. Sorting finds it, so that no two threads race to write. */
+/** Of equal indices the last one wins. Each place first finds its writer, so that no two threads race. */
 const replaced: Update = (x, indices, values, axis) => {
-  const order = argsort([indices], { axis, descending: false });
-  const sorted = gather([indices, order], { axis });
-  const next = add(coordinates(indices.shape, axis), 1);
-  const isLast = logicalOr(
-    notEqual(gatherBroadcast(sorted, next, axis), sorted),
-    equal(next, indices.shape[axis]),
-  );
-  const shape = indices.shape.with(axis, x.shape[axis]);
-  const writers = scatter([where(isLast, add(order, 1), 0), sorted], { axis, shape });
+  const writers = scatterMaximum([indices, add(coordinates(indices.shape, axis), 1)], {
+    axis,
+    size: x.shape[axis],
+  });
   return where(greater(writers, 0), gatherBroadcast(values, sub(writers, 1), axis), x);
 };
 

@@ -60,19 +60,20 @@ export function formatSpec({ dtype, shape }: TensorSpec): string {
   return `${dtype}${formatShape(shape)}`;
 }
 
-export function checkInteger(
-  op: string,
-  name: string,
-  value: unknown,
-  least = -Infinity,
-  most = Infinity,
-): number {
-  if (typeof value === "number" && Number.isSafeInteger(value) && value >= least && value <= most)
-    return value;
-  const range =
-    most < Infinity ? ` from ${least} to ${most}` : least > -Infinity ? ` of at least ${least}` : "";
-  throw invalidArgument(op, `${name} must be an integer${range}, got ${describeValue(value)}.`);
+function bounded(
+  kind: string,
+  accepts: (value: number) => boolean,
+): (op: string, name: string, value: unknown, least?: number, most?: number) => number {
+  return (op, name, value, least = -Infinity, most = Infinity) => {
+    if (typeof value === "number" && accepts(value) && value >= least && value <= most) return value;
+    const range =
+      most < Infinity ? ` from ${least} to ${most}` : least > -Infinity ? ` of at least ${least}` : "";
+    throw invalidArgument(op, `${name} must be ${kind}${range}, got ${describeValue(value)}.`);
+  };
 }
+
+export const checkNumber = bounded("a number", () => true);
+export const checkInteger = bounded("an integer", Number.isSafeInteger);
 
 export function checkIntegers(op: string, name: string, values: unknown): readonly number[] {
   if (!Array.isArray(values)) {

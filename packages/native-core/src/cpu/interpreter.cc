@@ -172,13 +172,8 @@ class Interpreter {
   void Scatter(const Instruction& in, const Region& block) const {
     const Access& access = job_.accesses[in.x];
     ForEachRun(access, block, [&](int64_t offset, int64_t at, int64_t count, int64_t stride) {
-      const int64_t* indices = Register<int64_t>(in.a) + at;
-      for (int64_t each = 0, end; each < count; each = end) {
-        for (end = each + 1; stride == 1 && end < count && indices[end] == indices[each];) ++end;
-        std::byte* to =
-            Address(access, offset + each * stride + std::clamp<int64_t>(indices[each], 0, in.y - 1) * in.z);
-        in.loop(to, to, Register(in.b) + (at + each) * access.element_bytes, nullptr, end - each);
-      }
+      in.fold->scatter(Address(access, offset), Register(in.b) + at * access.element_bytes, stride,
+                       Register<int64_t>(in.a) + at, in.y, in.z, count);
     });
   }
 

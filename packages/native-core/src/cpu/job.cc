@@ -75,7 +75,7 @@ class JobReader {
         read.loop = FindLoop(loop_names_.at(read.x));
         break;
       case Opcode::kScatter:
-        read.loop = FindLoop(loop_names_.at(read.c));
+        read.fold = &FindFold(loop_names_.at(read.c));
         break;
       case Opcode::kBegin:
       case Opcode::kFold:

@@ -17,6 +17,9 @@ struct Fold {
   void (*finish)(void* result, const void* accumulators, size_t count);
   // Every running total of a row that is not empty.
   void (*scan)(void* result, const void* row, size_t count);
+  // Combines values[i] into table[i * step + clamp(indices[i], 0, size - 1) * stride], in order.
+  void (*scatter)(void* table, const void* values, int64_t step, const int64_t* indices, int64_t size,
+                  int64_t stride, int64_t count);
 };
 
 // Strides are in elements.

@@ -1,4 +1,4 @@
-import { describeValue, invalidArgument, type Op, TenspoolError } from "@tenspool/compiler";
+import { checkNumber, describeValue, invalidArgument, type Op, TenspoolError } from "@tenspool/compiler";
 import { apply } from "../dispatch/apply.ts";
 import { autocastInputs } from "../dispatch/autocast.ts";
 import { context } from "../dispatch/context.ts";
@@ -66,18 +66,7 @@ export function copied<List>(list: List): List {
   return Array.isArray(list) ? (list.map(copied) as List) : list;
 }
 
-export function checkNumber(
-  op: string,
-  name: string,
-  value: number,
-  least = -Infinity,
-  most = Infinity,
-): number {
-  if (typeof value === "number" && value >= least && value <= most) return value;
-  const range =
-    most < Infinity ? ` from ${least} to ${most}` : least > -Infinity ? ` of at least ${least}` : "";
-  throw invalidArgument(op, `${name} must be a number${range}, got ${describeValue(value)}.`);
-}
+export { checkNumber };
 
 /** Checks options that are all numbers, and fills in those not given. */
 export function numberOptions<Name extends string>(

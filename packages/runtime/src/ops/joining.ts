@@ -1,4 +1,12 @@
-import { describeValue, type GridIndexing, invalidArgument, ops } from "@tenspool/compiler";
+import {
+  checkIntegers,
+  checkShape,
+  broadcastShapes as commonShape,
+  describeValue,
+  type GridIndexing,
+  invalidArgument,
+  ops,
+} from "@tenspool/compiler";
 import type { Tensor } from "../tensor/tensor.ts";
 import { type AxisOptions, axisOption, call, callForAll, checkOptions } from "./call.ts";
 
@@ -20,6 +28,15 @@ export function stack(tensors: readonly Tensor[], options: AxisOptions = {}): Te
 /** Views of the tensors in their common shape. */
 export function broadcastArrays(tensors: readonly Tensor[]): Tensor[] {
   return callForAll(ops.broadcastArrays, checkList("broadcastArrays", tensors), undefined);
+}
+
+/** The shape to which these broadcast. */
+export function broadcastShapes(shapes: readonly (readonly number[])[]): number[] {
+  const op = "broadcastShapes";
+  if (!Array.isArray(shapes))
+    throw invalidArgument(op, `expected an array of shapes, got ${describeValue(shapes)}.`);
+  for (const shape of shapes) checkShape(op, checkIntegers(op, "a shape", shape), "bool");
+  return commonShape(op, shapes) as number[];
 }
 
 export interface MeshgridOptions {

@@ -1,6 +1,6 @@
 import { ops } from "@tenspool/compiler";
 import type { Tensor } from "../tensor/tensor.ts";
-import { call, checkOptions } from "./call.ts";
+import { call, checkOptions, copied } from "./call.ts";
 import { concat } from "./joining.ts";
 import { type ReduceOptions, reduction } from "./reduction.ts";
 
@@ -14,6 +14,15 @@ export { variance as var };
 export const std = reduction<SpreadOptions>(ops.std);
 export const logSumExp = reduction(ops.logSumExp);
 export const countNonzero = reduction(ops.countNonzero);
+
+/** Of an even count, the mean of the middle two, as in NumPy. */
+export const median = reduction(ops.median);
+
+/** The value below which the share `q` lies, interpolated linearly. */
+export function quantile(x: Tensor, q: number, options: ReduceOptions = {}): Tensor {
+  const { axis, keepDims = false } = checkOptions("quantile", options, ["axis", "keepDims"]);
+  return call(ops.quantile, [x], { axis: copied(axis), keepDims, q });
+}
 
 export interface NormOptions extends ReduceOptions {
   /** 2 by default. 0 counts, and Infinity gives the greatest size. */

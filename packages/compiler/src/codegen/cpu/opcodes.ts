@@ -27,7 +27,7 @@ export const opcodes = [
   "finish",
   /** Loads access x moved by index `a`, clamped below y, times z. */
   "gather",
-  /** Adds `b` to the same, with loop c. */
+  /** Merges `b` into the same, with fold c. */
   "scatter",
   /** Reports fault x, with the value in `b`, where `a` is false. */
   "check",

@@ -1,6 +1,6 @@
 import type { Access, Instruction, Kernel, Level } from "../../kernel/kernel.ts";
 import { splitIntoPhases } from "../../kernel/phases.ts";
-import { add } from "../../ops/elementwise/index.ts";
+import { add, maximum } from "../../ops/elementwise/index.ts";
 import { dtypes } from "../../types/dtype.ts";
 import { scalarHalves } from "../../types/scalar.ts";
 import { isRowMajor } from "../../types/strides.ts";
@@ -206,7 +206,7 @@ class SectionWriter {
           });
           break;
         case "scatter": {
-          const loop = this.#tables.loop(add.at(each.dtype).name);
+          const loop = this.#tables.loop({ add, maximum }[each.merge].at(each.dtype).name);
           put({ opcode: "scatter", loop, numbers: [access(), each.along.size, each.along.stride] });
           break;
         }

@@ -147,7 +147,11 @@ export class BodyWriter {
         return [define(operands[0])];
       case "scatter": {
         const address = this.#indirect(instruction, operands[0]);
-        return [this.#guard(instruction, atomicAddition(instruction.dtype, address, operands[1]))];
+        const update =
+          instruction.merge === "add"
+            ? atomicAddition(instruction.dtype, address, operands[1])
+            : `atomicMax((unsigned long long*)(${address}), (unsigned long long)${operands[1]});`;
+        return [this.#guard(instruction, update)];
       }
     }
   }

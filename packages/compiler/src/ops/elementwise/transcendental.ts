@@ -36,7 +36,7 @@ function scaled(size: Value, part: Value): Value {
 }
 
 export function sqrtComplex({ re, im }: Parts): Parts {
-  const large = sqrt(add(mul(abs(re), 0.5), hypot(mul(re, 0.5), mul(im, 0.5))));
+  const large = where(isInf(im), Infinity, sqrt(add(mul(abs(re), 0.5), hypot(mul(re, 0.5), mul(im, 0.5)))));
   const small = where(isInf(im), large, divNoNan(abs(im), add(large, large)));
   const left = less(re, 0);
   return { re: where(left, small, large), im: copySign(where(left, large, small), im) };

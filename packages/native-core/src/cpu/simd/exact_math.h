@@ -14,7 +14,7 @@ HWY_INLINE Lanes<double> log10(Lanes<double> x) {
 
 HWY_INLINE Lanes<double> PowerOfPositive(Lanes<double> x, Lanes<double> y) { return exp(y * log(x)); }
 
-HWY_INLINE Lanes<float> pow(Lanes<float> x, Lanes<float> y) {
+HWY_INLINE Lanes<float> GeneralPower(Lanes<float> x, Lanes<float> y) {
   using L = Lanes<float>;
   using Limits = std::numeric_limits<float>;
   const L size = select((abs(x) == L(1)) & (abs(y) == L(Limits::infinity())), L(1),
@@ -23,11 +23,23 @@ HWY_INLINE Lanes<float> pow(Lanes<float> x, Lanes<float> y) {
   const Condition<float> has_no_root = (x < L(0)) & (x > L(-Limits::infinity())) & (floor(y) < y);
   const L power =
       select(has_no_root, L(Limits::quiet_NaN()), select(odd & (floor(y) == y), copySign(size, x), size));
-  return select((x == L(1)) | (y == L(0)), L(1), power);
+  return select(x == L(1), L(1), power);
 }
 
-HWY_INLINE Lanes<double> pow(Lanes<double> x, Lanes<double> y) {
+HWY_INLINE Lanes<double> GeneralPower(Lanes<double> x, Lanes<double> y) {
   return PerLane([](double a, double b) { return std::pow(a, b); }, x, y);
+}
+
+// The commonest exponents need only products or a root. Each lane's way depends on that lane alone.
+template <class T>
+HWY_INLINE Lanes<T> pow(Lanes<T> x, Lanes<T> y) {
+  using L = Lanes<T>;
+  const Condition<T> is_product = (y == L(0)) | (y == L(1)) | (y == L(2)) | (y == L(3));
+  const L product = select(y >= L(2), x * x, L(1)) * select((y == L(1)) | (y == L(3)), x, L(1));
+  if (Everywhere(is_product)) return product;
+  const Condition<T> is_simple = is_product | ((y == L(0.5)) & (x >= L(0)));
+  const L simple = select(is_product, product, sqrt(abs(x)));
+  return Everywhere(is_simple) ? simple : select(is_simple, simple, GeneralPower(x, y));
 }
 
 // Exact for floats whose quotient is below 2^28: the product then fits in a double.

@@ -26,17 +26,12 @@ struct Moving {
   static void Gather(void* to, const void* from, int64_t step, const int64_t* indices, int64_t size,
                      int64_t stride, int64_t count) {
     const auto* table = static_cast<const Element*>(from);
-    // Looking up whole rows is the common case.
-    int64_t differences = step - 1;
-    if (step == 1) {
-      for (int64_t i = 0; i < count; ++i) differences |= indices[i] ^ indices[0];
-    }
-    if (differences == 0) {
-      std::memcpy(to, table + HWY_MAX(0, HWY_MIN(indices[0], size - 1)) * stride, count * kBytes);
+    if (AddressesOneRow(step, indices, count)) {
+      std::memcpy(to, table + Clamped(indices[0], size) * stride, count * kBytes);
       return;
     }
     for (int64_t i = 0; i < count; ++i) {
-      static_cast<Element*>(to)[i] = table[i * step + HWY_MAX(0, HWY_MIN(indices[i], size - 1)) * stride];
+      static_cast<Element*>(to)[i] = table[i * step + Clamped(indices[i], size) * stride];
     }
   }
 };

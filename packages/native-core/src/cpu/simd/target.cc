@@ -22,6 +22,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+#include "cpu/simd/indices.h"
 #include "cpu/simd/lanes.h"
 
 #include "cpu/simd/folds.h"

@@ -119,6 +119,13 @@ export const rows: Row[] = [
     [[], [0]],
   ]),
   arranging(
+    "broadcastShapes",
+    (a) => tp.zeros(tp.broadcastShapes([a.shape, [6, 1, 1, 1]])),
+    "torch.zeros(torch.broadcast_shapes(a.shape, (6, 1, 1, 1)))",
+    cubes,
+    { traces: "known sizes", dtypes: ["bool"] },
+  ),
+  arranging(
     "meshgrid",
     (a, b) => [...tp.meshgrid([a, b, a]), ...tp.meshgrid([a, b], { indexing: "ij" })],
     '[*torch.meshgrid(a, b, a, indexing="xy"), *torch.meshgrid(a, b, indexing="ij")]',

@@ -55,6 +55,26 @@ export const rows: Row[] = [
     inputs: apartFromZero,
     specials: false,
   }),
+  binary("isClose", "[a.isclose(b), torch.isclose(*torch.broadcast_tensors(a, b), 0.3, 0.45, True)]", {
+    call: (a, b) => [a.isClose(b), a.isClose(b, { rtol: 0.3, atol: 0.45, equalNan: true })],
+    dtypes: ["float64", "complex128", "float32"],
+  }),
+  binary("allClose", "torch.tensor([a.allclose(b), a.allclose(b, atol=6)])", {
+    call: (a, b) => tp.tensor([a.allClose(b), a.allClose(b, { atol: 6 })]),
+    dtypes: ["float32", "int32"],
+    traces: false,
+    specials: false,
+  }),
+  unary("nanToNum", "[a.nan_to_num(), a.nan_to_num(1, 2, 3)]", {
+    call: (a) => [a.nanToNum(), a.nanToNum({ nan: 1, posInf: 2, negInf: 3 })],
+    dtypes: ["float32", "float64", "int32"],
+    exact: true,
+  }),
+  unary("nanToNum of complex numbers", undefined, {
+    call: (a) => a.div(0).nanToNum(),
+    numpy: "np.nan_to_num(a / 0)",
+    dtypes: complexes,
+  }),
   unary("clip", "[a.clamp(-1, 2), a.clamp(min=1), a.clamp(max=0.5), a.clamp(2, 1)]", {
     call: (a) => [a.clip(-1, 2), a.clip({ min: 1 }), a.clip({ max: 0.5 }), a.clip(2, 1)],
     dtypes: [...real, "int8", "int64"],

@@ -69,6 +69,22 @@ export const rows: Row[] = [
     specials: false,
   },
   {
+    name: "median",
+    call: (a) => [a.median(), a.median({ axis: -1 }), a.median({ axis: [1, 0], keepDims: true })],
+    numpy: "[np.median(a), np.median(a, -1), np.median(a, (1, 0), keepdims=True)]",
+    shapes,
+    dtypes: floats,
+    refuses: complexes,
+  },
+  {
+    name: "quantile",
+    call: (a) => [0, 0.3, 1].map((q) => a.quantile(q, { axis: 0 })),
+    torch: "[a.quantile(q, 0) for q in (0, 0.3, 1)]",
+    shapes,
+    dtypes: ["float64", "float32"],
+    specials: false,
+  },
+  {
     name: "diff",
     call: (a) => [a.diff(), a.diff({ n: 2, axis: 0 }), a.diff({ axis: 1, prepend: a, append: a.flip() })],
     torch: "[a.diff(), a.diff(2, 0), a.diff(1, 1, a, a.flip(0, 1, 2))]",
