@@ -1,9 +1,10 @@
 import type { Value } from "../../graph/graph.ts";
 import type { Parts } from "../complex.ts";
 import { atan2 } from "./angles.ts";
-import { abs, add, copySign, div, mul, neg, square, sub } from "./arithmetic.ts";
+import { abs, add, copySign, div, hypot, mul, neg, reciprocalComplex, square, sub } from "./arithmetic.ts";
 import type { Elementwise } from "./define.ts";
 import { floatFunction, rotated } from "./float-function.ts";
+import { equal, greater, isInf, isNan, logicalOr, where } from "./logic.ts";
 import { log1p, rsqrt, sqrtComplex } from "./transcendental.ts";
 
 // The complex forms are Kahan's ("Branch Cuts for Complex Elementary Functions", 1987), in which the sign of
@@ -14,24 +15,45 @@ function rootsAround({ re, im }: Parts): [Parts, Parts] {
   return [sqrtComplex({ re: sub(1, re), im: neg(im) }), sqrtComplex({ re: add(1, re), im })];
 }
 
+/** Beyond this a square could overflow, and adding 1 changes nothing. */
+const huge = 1e17;
+
+function isUnbounded({ re, im }: Parts): Value {
+  return logicalOr(isInf(re), isInf(im));
+}
+
 function asinComplex(z: Parts): Parts {
   const [below, above] = rootsAround(z);
-  return {
-    re: atan2(z.re, sub(mul(below.re, above.re), mul(below.im, above.im))),
-    im: asinh(sub(mul(below.re, above.im), mul(below.im, above.re))),
-  };
+  const run = where(isUnbounded(z), abs(z.im), sub(mul(below.re, above.re), mul(below.im, above.im)));
+  const rise = where(
+    isUnbounded(z),
+    copySign(Infinity, z.im),
+    sub(mul(below.re, above.im), mul(below.im, above.re)),
+  );
+  return { re: where(equal(z.re, 0), z.re, atan2(z.re, run)), im: asinh(rise) };
 }
 
 function acosComplex(z: Parts): Parts {
   const [below, above] = rootsAround(z);
-  return { re: mul(atan2(below.re, above.re), 2), im: neg(asinComplex(z).im) };
+  const angle = where(isUnbounded(z), atan2(abs(z.im), z.re), mul(atan2(below.re, above.re), 2));
+  return { re: where(equal(z.re, 0), Math.PI / 2, angle), im: neg(asinComplex(z).im) };
 }
 
-function atanhComplex({ re, im }: Parts): Parts {
+function atanhComplex(z: Parts): Parts {
+  const { re, im } = z;
   const size = abs(re);
-  const growth = log1p(mul(div(size, add(square(sub(1, size)), square(im))), 4));
-  const turn = atan2(add(im, im), sub(oneMinusSquare(re), square(im)));
-  return { re: copySign(mul(growth, 0.25), re), im: mul(turn, 0.5) };
+  const isFar = greater(hypot(re, im), huge);
+  const near = mul(log1p(mul(div(size, add(square(sub(1, size)), square(im))), 4)), 0.25);
+  const growth = where(
+    logicalOr(isUnbounded(z), equal(re, 0)),
+    0,
+    where(isFar, reciprocalComplex(z).re, near),
+  );
+  const turn = atan2(
+    where(isFar, copySign(0, im), add(im, im)),
+    where(isFar, -1, sub(oneMinusSquare(re), square(im))),
+  );
+  return { re: copySign(growth, re), im: where(isNan(im), im, mul(turn, 0.5)) };
 }
 
 function oneMinusSquare(a: Value): Value {
@@ -55,7 +77,7 @@ export const atan = floatFunction("atan", (g, _, a) => [div(g, add(square(a), 1)
 
 /** `log1p(near)`, or for a large `x`, whose square could overflow, the logarithm of its double. */
 function areaFormula(near: string): string {
-  return `auto large = x > T(1e17); T area = log1p(select(large, x, ${near})) + select(large, T(${Math.LN2}), T(0));`;
+  return `auto large = x > T(${huge.toExponential()}); T area = log1p(select(large, x, ${near})) + select(large, T(${Math.LN2}), T(0));`;
 }
 
 export const asinh: Elementwise<1> = floatFunction("asinh", (g, _, a) => [mul(g, rsqrt(add(square(a), 1)))], {

@@ -23,6 +23,7 @@ import {
   greater,
   greaterEqual,
   isInf,
+  isNan,
   less,
   logicalAnd,
   logicalNot,
@@ -30,9 +31,15 @@ import {
   where,
 } from "./logic.ts";
 
-/** Keeps a part of 0 when its size has overflowed, so that real arguments have real results. */
-function scaled(size: Value, part: Value): Value {
-  return mul(where(equal(part, 0), copySign(1, size), size), part);
+/** `cosine * cos(turn) + i * sine * sin(turn)`. As in C99, a zero survives any factor, and so does a real infinity. */
+function turned(cosine: Value, sine: Value, turn: Value): Parts {
+  const undirected = isNan(cos(turn));
+  const keeps = (size: Value, survives: Value, factor: Value): Value =>
+    where(logicalAnd(undirected, survives), size, mul(size, factor));
+  return {
+    re: keeps(cosine, logicalOr(equal(cosine, 0), isInf(cosine)), cos(turn)),
+    im: keeps(where(equal(turn, 0), copySign(1, sine), sine), equal(sine, 0), sin(turn)),
+  };
 }
 
 export function sqrtComplex({ re, im }: Parts): Parts {
@@ -51,15 +58,16 @@ export const rsqrt = floatFunction("rsqrt", (g, y) => [mul(mul(g, -0.5), mul(y, 
 });
 
 function expComplex({ re, im }: Parts): Parts {
-  return { re: mul(exp(re), cos(im)), im: scaled(exp(re), sin(im)) };
+  return turned(exp(re), exp(re), im);
 }
 
 export const exp: Elementwise<1> = floatFunction("exp", (g, y) => [mul(g, y)], { complex: expComplex });
 export const expm1: Elementwise<1> = floatFunction("expm1", (g, _, a) => [mul(g, exp(a))], {
-  complex: (z) => ({
-    re: sub(mul(expm1(z.re), cos(z.im)), mul(square(sin(mul(z.im, 0.5))), 2)),
-    im: expComplex(z).im,
-  }),
+  complex(z) {
+    const { re, im } = expComplex(z);
+    const near = sub(mul(expm1(z.re), cos(z.im)), mul(square(sin(mul(z.im, 0.5))), 2));
+    return { re: where(isInf(z.re), sub(re, 1), near), im };
+  },
 });
 
 function logComplex({ re, im }: Parts): Parts {
@@ -94,20 +102,21 @@ export const logAddExp: Elementwise<2> = elementwise("logAddExp", 2, {
 });
 
 function sinhComplex({ re, im }: Parts): Parts {
-  return { re: mul(sinh(re), cos(im)), im: scaled(cosh(re), sin(im)) };
+  return turned(sinh(re), cosh(re), im);
 }
 
 function coshComplex({ re, im }: Parts): Parts {
-  return { re: mul(cosh(re), cos(im)), im: scaled(sinh(re), sin(im)) };
+  return turned(cosh(re), sinh(re), im);
 }
 
 /** By the addition theorem, in which nothing overflows. */
 function tanhComplex({ re, im }: Parts): Parts {
   const [along, across] = [tanh(re), tan(im)];
   const divisor = add(square(mul(along, across)), 1);
+  const vanishes = logicalOr(equal(im, 0), logicalAnd(isInf(re), isNan(across)));
   return {
-    re: div(mul(along, add(square(across), 1)), divisor),
-    im: div(div(across, square(cosh(re))), divisor),
+    re: where(logicalOr(equal(re, 0), isInf(re)), along, div(mul(along, add(square(across), 1)), divisor)),
+    im: where(vanishes, copySign(0, im), div(div(across, square(cosh(re))), divisor)),
   };
 }
 
