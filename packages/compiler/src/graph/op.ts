@@ -117,7 +117,7 @@ export function inferOutputs<Attrs>(
   const known = inputs.map((input) => input.shape);
   const shapes = known.includes(null) ? [op.shapeAtAnyRank?.(attrs)] : op.shapes(known as Shape[], attrs);
   return dtypes.map((dtype, position) => {
-    const shape = shapes[position] ?? null;
+    const shape = known.includes(null) ? (shapes[position] ?? null) : (shapes[position] as Shape);
     if (shape !== null) checkShape(op.name, shape, dtype);
     return { dtype, shape };
   });

@@ -39,6 +39,7 @@ export const stack: Emitter<{ axis: number }> = composite({
 });
 
 function cut(x: Value, axis: number, shapes: readonly (readonly number[])[]): Value[] {
+  if (shapes.length === 0) return [];
   return windowsOf(
     shapes.map((shape) => ({ shape })),
     axis,

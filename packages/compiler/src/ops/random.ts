@@ -8,7 +8,20 @@ import { filled, iota } from "./constants.ts";
 import { composite, type Emitter } from "./define.ts";
 import { check } from "./effects.ts";
 import { elementwise } from "./elementwise/define.ts";
-import { add, cos, exp, greater, log, mul, remainder, rightShift, sqrt, sub } from "./elementwise/index.ts";
+import {
+  add,
+  cos,
+  exp,
+  greater,
+  greaterEqual,
+  log,
+  mul,
+  remainder,
+  rightShift,
+  sqrt,
+  sub,
+  where,
+} from "./elementwise/index.ts";
 import { foldMax, realFloat } from "./reductions.ts";
 import { cumsum } from "./scans.ts";
 import { searchSorted } from "./searching.ts";
@@ -91,7 +104,11 @@ function unitInterval(bits: Value, dtype: DType): Value {
 export const uniform = sampler<Draw & { low: number; high: number }>(
   "random.uniform",
   needsFloat("random.uniform"),
-  (bits, { dtype, low, high }) => add(mul(unitInterval(bits, dtype), high - low), low),
+  (bits, { dtype, low, high }) => {
+    const drawn = convert(add(mul(unitInterval(bits, dtype), high - low), low), dtype);
+    // Shifting may round up to `high`, which is left out.
+    return low === 0 && high === 1 ? drawn : where(greaterEqual(drawn, high), low, drawn);
+  },
 );
 
 /** Box-Muller. In float32, the two halves of the bits give the two uniform numbers. */

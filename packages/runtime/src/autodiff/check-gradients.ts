@@ -1,7 +1,7 @@
-import { invalidArgument, isComplex, isInexact, TenspoolError } from "@tenspool/compiler";
+import { invalidArgument, isComplex, isInexact, partOf, TenspoolError } from "@tenspool/compiler";
 import { untracked } from "../dispatch/context.ts";
 import { tensorsIn } from "../functions/tree.ts";
-import { checkNumber, checkOptions } from "../ops/call.ts";
+import { checkFunction, checkNumber, checkOptions } from "../ops/call.ts";
 import { complex } from "../ops/complex.ts";
 import { tensor } from "../ops/creation.ts";
 import { checkList } from "../ops/joining.ts";
@@ -68,9 +68,13 @@ function check(
       }
       if (Math.abs(automatic[element] - numerical) <= tolerance * (1 + Math.abs(numerical))) return;
       const place = `input ${inputs.indexOf(source)}, element ${isComplex(source.dtype) ? element >> 1 : element}`;
+      const coarse = outputs.find((output) => partOf(output.dtype) !== "float64");
+      const advice = coarse
+        ? ` A ${coarse.dtype} result is too coarse for differences: keep the work in float64.`
+        : "";
       throw new TenspoolError(
         "FailedPrecondition",
-        `checkGradients: at ${place}, the gradient is ${automatic[element]}, but differences give ${numerical}.`,
+        `checkGradients: at ${place}, the gradient is ${automatic[element]}, but differences give ${numerical}.${advice}`,
       );
     });
   });
@@ -83,6 +87,7 @@ export function checkGradients(
   options: CheckOptions = {},
 ): void {
   const op = "checkGradients";
+  checkFunction(op, f);
   const { epsilon = 1e-6, tolerance = 1e-5 } = checkOptions(op, options, ["epsilon", "tolerance"]);
   untracked(() => {
     const doubles = checkList(op, inputs).map((input) => inDouble(checkTensor(op, input)));

@@ -3,6 +3,7 @@ import { apply } from "../dispatch/apply.ts";
 import { context, type Recorder, withContext } from "../dispatch/context.ts";
 import { Traced } from "../functions/traced.ts";
 import { mapTensors, tensorsIn } from "../functions/tree.ts";
+import { checkFunction } from "../ops/call.ts";
 import { zerosLike } from "../ops/creation.ts";
 import { stopGradient } from "../ops/manipulation.ts";
 import { checkTensor, type Operand } from "../tensor/operand.ts";
@@ -67,6 +68,7 @@ function checkedGradients(
 export function customGradient<Args extends unknown[] = Tensor[], Value = Tensor>(
   f: (...args: Args) => WithGradient<Value>,
 ): (...args: Args) => Value {
+  checkFunction("customGradient", f);
   return (...given) => {
     // The gradient runs later, and must see the values that the function saw.
     const args = mapTensors(given, (tensor) => (tensor instanceof Variable ? tensor.read() : tensor)) as Args;

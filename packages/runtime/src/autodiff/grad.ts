@@ -1,6 +1,6 @@
 import { describeValue, formatSpec, invalidArgument, isFloat, ops } from "@tenspool/compiler";
 import { mapTensors, tensorsIn } from "../functions/tree.ts";
-import { call } from "../ops/call.ts";
+import { call, checkFunction } from "../ops/call.ts";
 import { checkTensor } from "../tensor/operand.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { GradientTape } from "./tape.ts";
@@ -25,6 +25,7 @@ export function checkLoss(op: string, value: unknown): Tensor {
 export function valueAndGrad<First = Tensor, Rest extends unknown[] = []>(
   f: (x: First, ...rest: Rest) => Tensor,
 ): (x: First, ...rest: Rest) => { value: Tensor; gradient: GradientsOf<First> } {
+  checkFunction("grad", f);
   return (x, ...rest) => {
     // New names, in case the function also reaches these tensors in other ways.
     const watched = mapTensors(x, (tensor) => call(ops.identity, [tensor], undefined)) as First;

@@ -10,7 +10,7 @@ import {
   TenspoolError,
 } from "@tenspool/compiler";
 import { context, type Pullback, type Recorder, withContext } from "../dispatch/context.ts";
-import { call, checkOptions } from "../ops/call.ts";
+import { call, checkFunction, checkOptions } from "../ops/call.ts";
 import { onesLike } from "../ops/creation.ts";
 import { add } from "../ops/elementwise.ts";
 import { checkTensor, type Operand } from "../tensor/operand.ts";
@@ -135,6 +135,7 @@ export class GradientTape {
 
   /** Runs `body`, which must be synchronous, with the tape looking on. */
   record<Result>(body: () => Result): Result {
+    checkFunction("record", body);
     const recorders = [...new Set([...context.recorders, this.#open()])];
     const result = withContext({ recorders }, body);
     if (result instanceof Promise)

@@ -1,4 +1,5 @@
 import { invalidArgument } from "@tenspool/compiler";
+import { checkFunction } from "../ops/call.ts";
 import { type KernelRun, withContext } from "./context.ts";
 
 export interface KernelProfile {
@@ -63,6 +64,7 @@ function traceEvents(runs: readonly KernelRun[]): object[] {
 
 /** Runs a synchronous function and times each kernel. It waits for each, so a GPU's times include the launch. */
 export function profile<Result>(f: () => Result): Profile<Result> {
+  checkFunction("profile", f);
   const runs: KernelRun[] = [];
   const result = withContext({ kernelRuns: runs }, f);
   if (result instanceof Promise) throw invalidArgument("profile", "the function must be synchronous.");

@@ -10,7 +10,7 @@ import {
 import type { Device } from "../device/device.ts";
 import { apply } from "../dispatch/apply.ts";
 import { context } from "../dispatch/context.ts";
-import { checkOptions } from "../ops/call.ts";
+import { checkFunction, checkOptions } from "../ops/call.ts";
 import { zeros } from "../ops/creation.ts";
 import { isTraced } from "../ops/transfer.ts";
 import { checkTensor } from "../tensor/operand.ts";
@@ -63,6 +63,7 @@ function unpack(structure: unknown, outputs: readonly Tensor[], written: readonl
 
 /** Runs one of two functions. When traced, both must give the same dtypes and shapes. */
 export function cond<Result>(condition: Tensor, ifTrue: () => Result, ifFalse: () => Result): Result {
+  for (const f of [ifTrue, ifFalse]) checkFunction("cond", f);
   if (!isTraced(checkCondition("cond", condition))) return condition.item() ? ifTrue() : ifFalse();
   const traces = [ifTrue, ifFalse].map((branch) => Traced.of(() => branch(), context.tracer));
   checkStructure("cond", "the results of both branches", traces[0].result, traces[1].result);
@@ -119,6 +120,7 @@ export function whileLoop<State>(
   initial: State,
   options: LoopOptions = {},
 ): State {
+  for (const f of [condition, body]) checkFunction("whileLoop", f);
   const { maxIterations } = checkOptions("whileLoop", options, ["maxIterations"]);
   if (maxIterations !== undefined && !(Number.isSafeInteger(maxIterations) && maxIterations >= 0)) {
     throw invalidArgument(

@@ -1,6 +1,7 @@
-import { describeValue, invalidArgument, Trie } from "@tenspool/compiler";
+import { invalidArgument, Trie } from "@tenspool/compiler";
 import { findDevice } from "../device/device.ts";
 import { context, isObserved } from "../dispatch/context.ts";
+import { checkFunction } from "../ops/call.ts";
 import { Layout } from "../tensor/layout.ts";
 import { deviceOf, leakedError, Tensor } from "../tensor/tensor.ts";
 import { Variable } from "../variable.ts";
@@ -47,7 +48,7 @@ export interface CompiledFunction<Args extends unknown[], Result> {
 export function jit<Args extends unknown[] = Tensor[], Result = Tensor>(
   f: (...args: Args) => Result,
 ): CompiledFunction<Args, Result> {
-  if (typeof f !== "function") throw invalidArgument("jit", `expected a function, got ${describeValue(f)}.`);
+  checkFunction("jit", f);
   let cache = new Trie<Traced[]>();
   let traceCount = 0;
 

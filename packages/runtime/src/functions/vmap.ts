@@ -1,17 +1,9 @@
-import {
-  allAxes,
-  describeValue,
-  invalidArgument,
-  normalizeAxis,
-  type Op,
-  ops,
-  type Shape,
-} from "@tenspool/compiler";
+import { allAxes, invalidArgument, normalizeAxis, type Op, ops, type Shape } from "@tenspool/compiler";
 import { apply } from "../dispatch/apply.ts";
 import { context } from "../dispatch/context.ts";
 import { moveAxis } from "../ops/axes.ts";
-import { call, checkOptions } from "../ops/call.ts";
-import { broadcastTo, slice } from "../ops/manipulation.ts";
+import { call, checkFunction, checkOptions } from "../ops/call.ts";
+import { broadcastTo } from "../ops/manipulation.ts";
 import { type SizeLike, sizeOf } from "../tensor/size.ts";
 import { deviceOf, type Tensor } from "../tensor/tensor.ts";
 import { Traced } from "./traced.ts";
@@ -54,7 +46,7 @@ function traceExample(
   if (traced.graph.nodes.some(({ op }) => op.updates && !op.drawMany)) {
     throw invalidArgument(
       "vmap",
-      "the function writes a variable, which all examples would do at once. Return the values and write outside.",
+      "the function writes a variable, which all examples would do at once. Return the values and write outside. A random draw inside cond or whileLoop counts as a write.",
     );
   }
   return [traced, batches];
@@ -66,7 +58,7 @@ export function vmap<Args extends unknown[] = Tensor[], Result = Tensor>(
   options: VmapOptions = {},
 ): (...args: Args) => Result {
   const { inAxes = 0, outAxis = 0 } = checkOptions("vmap", options, ["inAxes", "outAxis"]);
-  if (typeof f !== "function") throw invalidArgument("vmap", `expected a function, got ${describeValue(f)}.`);
+  checkFunction("vmap", f);
   return (...args) => {
     const axes = Array.isArray(inAxes) ? inAxes : args.map(() => inAxes);
     if (axes.length !== args.length)
@@ -78,11 +70,11 @@ export function vmap<Args extends unknown[] = Tensor[], Result = Tensor>(
     const applyBatched = (op: Op, inputs: readonly Tensor[], attrs: unknown): Tensor[] => {
       const mapped = inputs.map((input) => isMapped.has(input));
       if (!op.drawMany && !mapped.includes(true)) return apply(op, inputs, attrs, traced.device);
-      // A draw takes a mapped tensor only for the sizes of an example.
+      // A draw takes a mapped tensor only for the sizes of an example, of which there may be none.
       const outputs = op.drawMany
         ? apply(
             op,
-            inputs.map((input) => (isMapped.has(input) ? slice(input, 0) : input)),
+            inputs.map((input) => (isMapped.has(input) ? input.any({ axis: 0 }) : input)),
             op.drawMany(attrs, size as Shape[number]),
           )
         : apply(ops.batched.op, inputs, { op, attrs, mapped });

@@ -12,6 +12,15 @@ export class Sequential extends Module {
     super();
     if (!Array.isArray(layers))
       throw invalidArgument("Sequential", `expected an array of layers, got ${describeValue(layers)}.`);
+    const wrong = layers.findIndex(
+      (layer) => typeof layer !== "function" && typeof layer?.forward !== "function",
+    );
+    if (wrong >= 0) {
+      throw invalidArgument(
+        "Sequential",
+        `layer ${wrong} must be a module or a function, got ${describeValue(layers[wrong])}.`,
+      );
+    }
     this.layers = [...layers];
   }
 

@@ -63,7 +63,12 @@ export function axisOption(op: string, options: AxisOptions, fallback: number): 
 
 /** A trace keeps its attributes, so the caller's arrays are copied. */
 export function copied<List>(list: List): List {
-  return Array.isArray(list) ? (list.map(copied) as List) : list;
+  return Array.isArray(list) ? (Array.from(list, copied) as List) : list;
+}
+
+export function checkFunction(op: string, value: unknown): void {
+  if (typeof value !== "function")
+    throw invalidArgument(op, `expected a function, got ${describeValue(value)}.`);
 }
 
 export { checkNumber };

@@ -71,13 +71,14 @@ export type DTypeClass = DType | keyof typeof kinds;
 /** Whether a dtype is any of these, or of any of these kinds. */
 export function isDType(type: DType | Tensor, kind: DTypeClass | readonly DTypeClass[]): boolean {
   const dtype = dtypeOf("isDType", type);
-  return [kind].flat().some((each) => {
+  return [kind].flat().some((given) => {
+    const each = typeof given === "string" ? given : "";
     if (Object.hasOwn(kinds, each)) return kinds[each as keyof typeof kinds](dtype);
     if (Object.hasOwn(dtypes, each)) return each === dtype;
     const known = Object.keys(kinds).join(", ");
     throw invalidArgument(
       "isDType",
-      `the kind must be a dtype or one of ${known}, got ${describeValue(each)}.`,
+      `the kind must be a dtype or one of ${known}, got ${describeValue(given)}.`,
     );
   });
 }

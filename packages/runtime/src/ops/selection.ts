@@ -57,7 +57,8 @@ export function argwhere(x: Tensor): Tensor {
 export function maskedSelect(x: Tensor, mask: Tensor): Tensor {
   checkEager("maskedSelect", useWhere);
   const { dtype, shape, rank, size } = checkTensor("maskedSelect", mask);
-  if (dtype !== "bool" || !sameNumbers(shape, checkTensor("maskedSelect", x).shape.slice(0, rank))) {
+  const leading = checkTensor("maskedSelect", x).shape.slice(0, rank);
+  if (dtype !== "bool" || !sameNumbers(shape, leading)) {
     const got = `${dtype}${formatShape(shape)} for ${formatShape(x.shape)}`;
     throw invalidArgument(
       "maskedSelect",

@@ -14,6 +14,7 @@ import { allocating } from "../device/reclaim.ts";
 import { context, untracked } from "../dispatch/context.ts";
 import { addon } from "../native/addon.ts";
 import {
+  checkRoomToNest,
   type FlatData,
   type NestedArray,
   nest,
@@ -75,6 +76,7 @@ export function toTypedArray(x: Tensor): TypedArray {
 
 /** Nested arrays, or for rank 0 the value itself. 64-bit integers read as bigint. */
 export function toArray(x: Tensor): NestedArray {
+  if (!isTraced(checkTensor("toArray", x))) checkRoomToNest(x.dtype, x.shape);
   return nest(download("toArray", x), x.dtype, x.shape);
 }
 

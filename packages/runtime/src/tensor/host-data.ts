@@ -1,9 +1,11 @@
+import { getHeapStatistics } from "node:v8";
 import {
   checkFits,
   checkShape,
   type DType,
   describeValue,
   formatShape,
+  formatSpec,
   invalidArgument,
   isComplex,
   isInexact,
@@ -158,6 +160,20 @@ export function flatten(source: HostData, wanted: DType | undefined): FlatData {
   };
   visit(source, 0);
   return { data, dtype, shape };
+}
+
+/** V8 ends the process when its heap is full, or when an array grows too long for it. */
+export function checkRoomToNest(dtype: DType, shape: readonly number[]): void {
+  const isBoxed = isComplex(dtype) || dtype === "int64" || dtype === "uint64";
+  let [count, bytes] = [1, 0];
+  for (const size of shape) [count, bytes] = [count * size, bytes + 56 * count];
+  bytes += count * (isBoxed ? 88 : 8);
+  if (bytes < 2 ** 24) return;
+  if (Math.max(...shape) <= 2 ** 25 && bytes < getHeapStatistics().total_available_size) return;
+  throw new TenspoolError(
+    "ResourceExhausted",
+    `toArray: JavaScript's heap cannot hold ${formatSpec({ dtype, shape })} as nested arrays. Use toTypedArray().`,
+  );
 }
 
 export function nest(data: TypedArray, dtype: DType, shape: readonly number[]): NestedArray {

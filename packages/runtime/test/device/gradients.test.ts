@@ -104,3 +104,10 @@ test("disposing of a value does not take it from the tape", () => {
   })(tp.tensor(2));
   expect(gradient.item()).toBe(32);
 });
+
+test("checkGradients says when a result is too coarse to check", () => {
+  const scaled = (x) => x.mul(tp.tensor([1.1, 2.2])).tanh();
+  expect(failure(() => tp.checkGradients(scaled, [tp.tensor(0.3)]))).toMatch(
+    / A float32 result is too coarse for differences: keep the work in float64\.$/,
+  );
+});

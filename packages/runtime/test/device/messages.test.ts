@@ -24,6 +24,7 @@ test.each([
   ["reshape: cannot make [4, -1] of [2, 3]: the element counts differ.", () => x.reshape([4, -1])],
   ["transpose: a tensor of rank 2 needs 2 axes, got [0].", () => x.transpose([0])],
   ["broadcastTo: [2, 3] does not broadcast to [3].", () => x.broadcastTo([3])],
+  ["grad: expected a function, got 3.", () => tp.grad(3)],
   ["slice: a step cannot be 0.", () => x.slice([0, 1, 0])],
   [
     "concat: shapes must agree on every axis but 0, got [2, 3] and [3, 2].",

@@ -76,3 +76,17 @@ test("a compiled function draws new numbers at each call, and for each draw with
   tp.random.seed(1);
   expect(new Set([...draw(), ...draw(), ...draw()].flatMap(numbers)).size).toBe(24);
 });
+
+test.each(["float32", "bfloat16"])("a uniform %s never rounds up to the end of its range", (dtype) => {
+  const low = dtype === "float32" ? 2 ** 22 : 64;
+  const drawn = new Set(numbers(tp.random.uniform([200], { low, high: low + 1, dtype })));
+  expect(drawn).toEqual(new Set([low, low + 0.5]));
+});
+
+test("an empty batch draws nothing, even at sizes that were unknown", () => {
+  const noise = tp.trace(
+    tp.vmap((x) => tp.random.uniform([tp.sizeOf(x, 0)])),
+    [{ shape: [null, null] }],
+  );
+  expect(noise(tp.zeros([0, 3])).shape).toEqual([0, 3]);
+});

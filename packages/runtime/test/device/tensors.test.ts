@@ -50,6 +50,7 @@ test("data is copied on the way in and on the way out", () => {
 
 test("rank 0 and empty tensors", () => {
   expect([tp.tensor(3).shape, tp.tensor(3).toArray(), tp.tensor(3).item()]).toEqual([[], 3, 3]);
+  expect(tp.unstack(tp.zeros([0, 2]))).toEqual([]);
   expect(tp.zeros([2, 0]).toArray()).toEqual([[], []]);
   expect(tp.zeros([0, 3]).add(tp.ones([1, 3])).shape).toEqual([0, 3]);
   expect(
@@ -112,4 +113,10 @@ test("printing shortens, and never throws", () => {
   gone.dispose();
   expect(String(gone)).toBe(`Tensor float32[] ${on} (disposed)`);
   expect(tp.jit((x) => String(x))(counting([2]))).toBe(`Tensor float32[2] ${on} (traced)`);
+});
+
+test("nested arrays that the heap cannot hold are refused", () => {
+  for (const x of [tp.zeros([2 ** 33, 0]), tp.tensor(1n).broadcastTo([2 ** 15, 2 ** 15])]) {
+    expect(failure(() => x.toArray())).toMatch(/^ResourceExhausted: toArray: .* Use toTypedArray\(\)\.$/);
+  }
 });
