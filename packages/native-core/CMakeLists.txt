@@ -28,6 +28,14 @@ add_compile_options(-Wall -Wextra -Werror -fwrapv -ffp-contract=off -fno-math-er
 add_link_options($<$<CONFIG:Release>:-s> -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:-z,noexecstack
                  LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map)
 
+# For tests. The process must preload libasan and libstdc++.
+option(TENSPOOL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+if(TENSPOOL_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -O1 -g1 -D_GLIBCXX_ASSERTIONS -Wno-maybe-uninitialized)
+  add_link_options(${sanitizers})
+endif()
+
 # The loops come from the compiler's formulas. They are compiled again only if their text has changed.
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS ../compiler/src/*.ts)
 add_custom_command(
@@ -61,8 +69,11 @@ function(add_loop_set name highway_target)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  add_loop_set(Avx512 HWY_AVX3 -mtune=skylake-avx512 -mprefer-vector-width=512)
-  add_loop_set(Avx2 HWY_AVX2 -mtune=haswell)
+  # The sets share one source, so the sanitizers are spared the time of all but one.
+  if(NOT TENSPOOL_SANITIZE)
+    add_loop_set(Avx512 HWY_AVX3 -mtune=skylake-avx512 -mprefer-vector-width=512)
+    add_loop_set(Avx2 HWY_AVX2 -mtune=haswell)
+  endif()
   add_loop_set(Ssse3 HWY_SSSE3)
 else()
   add_loop_set(Neon HWY_NEON)

@@ -35,8 +35,9 @@ Schedule::Schedule(Device& device, std::span<const int64_t> words, std::span<con
   ReadSlots(reader);
   std::vector<FaultText> faults;
   for (int64_t left = reader.Next(); left > 0; --left) {
-    faults.push_back(
-        {static_cast<tsp_code>(reader.Next()), reader.Next() != 0, reader.Text(), reader.Text()});
+    const int64_t code = reader.Next();
+    Require(code > TSP_OK && code <= TSP_UNAVAILABLE, "The program has a check with an unknown status.");
+    faults.push_back({static_cast<tsp_code>(code), reader.Next() != 0, reader.Text(), reader.Text()});
   }
   fault_base_ = device_.AddFaults(std::move(faults));
   try {

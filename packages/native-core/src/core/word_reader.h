@@ -23,6 +23,13 @@ class WordReader {
 
   int64_t Next() { return Take(1)[0]; }
 
+  // The number of things to come, each of which takes at least a word.
+  size_t Count() {
+    const int64_t count = Next();
+    WordReader(*this).Take(count);
+    return count;
+  }
+
   std::vector<int64_t> Copy(int64_t count) {
     const auto taken = Take(count);
     return {taken.begin(), taken.end()};

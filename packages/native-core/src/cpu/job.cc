@@ -29,11 +29,11 @@ class JobReader {
     for (auto& dims : job.dims) dims = words_.Copy(words_.Next());
     job.workspace_bytes = words_.Next();
     job.homes = words_.Copy(words_.Next());
-    job.accesses.resize(words_.Next());
+    job.accesses.resize(words_.Count());
     for (Access& access : job.accesses) access = ReadAccess(job);
-    job.sections.resize(words_.Next());
+    job.sections.resize(words_.Count());
     for (Section& section : job.sections) {
-      section.resize(words_.Next());
+      section.resize(words_.Count());
       for (Instruction& instruction : section) instruction = ReadInstruction(job);
     }
     if (const int64_t element_bytes = words_.Next(); element_bytes != 0)
@@ -43,6 +43,7 @@ class JobReader {
       if (job.dims[side].empty()) job.dims[side] = {1};
       job.size[side] =
           std::reduce(job.dims[side].begin(), job.dims[side].end(), int64_t{1}, std::multiplies());
+      Require(job.task[side] > 0 && job.block[side] > 0, "The program has an empty task or block.");
       job.task_counts[side] = (job.size[side] + job.task[side] - 1) / job.task[side];
     }
     return job;

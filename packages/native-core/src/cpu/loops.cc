@@ -18,12 +18,14 @@ namespace {
 std::vector<const LoopSet*> SupportedLoops() {
 #if defined(__x86_64__)
   std::vector<const LoopSet*> sets;
+#ifndef __SANITIZE_ADDRESS__
   const bool avx2 =
       __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
   const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw");
   if (avx2 && avx512) sets.push_back(&kAvx512Loops);
   if (avx2) sets.push_back(&kAvx2Loops);
+#endif
   if (__builtin_cpu_supports("ssse3")) sets.push_back(&kSsse3Loops);
   return sets;
 #else
@@ -72,7 +74,9 @@ const Fold& FindFold(std::string_view name) {
 }
 
 const Mover& FindMover(int64_t element_bytes) {
-  return ChosenLoops().movers[std::countr_zero(static_cast<uint64_t>(element_bytes))];
+  const size_t width = std::countr_zero(static_cast<uint64_t>(element_bytes));
+  Require(width < std::size(ChosenLoops().movers), "The program has an element of an unknown size.");
+  return ChosenLoops().movers[width];
 }
 
 }  // namespace tenspool::cpu

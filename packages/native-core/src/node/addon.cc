@@ -32,10 +32,7 @@ class Addon {
 
   void SetErrorFactory(napi_value factory) { Hold(make_error_, factory); }
 
-  void SetMailbox(napi_value words) {
-    Read(env_, words, mailbox_);
-    Hold(mailbox_reference_, words);
-  }
+  void SetMailbox(napi_value words) { Hold(mailbox_reference_, words); }
 
   const char* LoadPlugin(std::string path) { return Get<const char*>(tsp_plugin_load, path.c_str()); }
   int32_t DeviceCount(std::string kind) { return Get<int32_t>(tsp_device_count, kind.c_str()); }
@@ -103,10 +100,11 @@ class Addon {
     Check(mode >= TSP_RUN_PLAIN && mode <= TSP_RUN_TIMED ? napi_ok : napi_invalid_arg);
     tsp_program* program = handles_.Program(handle);
     const auto [inputs, arguments, outputs] = tsp_program_signature(program);
-    Check(arguments + std::max(inputs, outputs) <= mailbox_.size() / sizeof(uint64_t) ? napi_ok
-                                                                                      : napi_invalid_arg);
-    const auto* words = reinterpret_cast<const uint64_t*>(mailbox_.data());
-    auto* numbers = reinterpret_cast<int32_t*>(mailbox_.data() + arguments * sizeof(uint64_t));
+    const Bytes mailbox = Mailbox();
+    const size_t room = mailbox.size() / sizeof(uint64_t);
+    Check(arguments <= room && std::max(inputs, outputs) <= room - arguments ? napi_ok : napi_invalid_arg);
+    const auto* words = reinterpret_cast<const uint64_t*>(mailbox.data());
+    auto* numbers = reinterpret_cast<int32_t*>(mailbox.data() + arguments * sizeof(uint64_t));
     buffers_.resize(inputs + outputs);
     for (size_t input = 0; input < inputs; ++input) buffers_[input] = handles_.Buffer(numbers[input]);
     Call(tsp_program_run, program, static_cast<tsp_run_mode>(mode), buffers_.data(), words,
@@ -139,6 +137,16 @@ class Addon {
   }
 
  private:
+  // Looked up at each use, since JavaScript can take an array's memory away.
+  Bytes Mailbox() {
+    napi_value words = nullptr;
+    Bytes bytes;
+    Check(napi_get_reference_value(env_, mailbox_reference_, &words));
+    Read(env_, words, bytes);
+    Check(reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint64_t) == 0 ? napi_ok : napi_invalid_arg);
+    return bytes;
+  }
+
   // Null if JavaScript cannot be called.
   napi_value MakeError(tsp_code code, const char* message) {
     napi_value factory = nullptr, error = nullptr;
@@ -168,7 +176,6 @@ class Addon {
   std::vector<tsp_device*> devices_;
   std::map<int32_t, std::deque<tsp_mark*>> marks_;
   std::vector<tsp_buffer*> buffers_;
-  Bytes mailbox_;
   napi_ref mailbox_reference_ = nullptr;
   napi_ref make_error_ = nullptr;
 };
