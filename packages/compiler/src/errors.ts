@@ -43,6 +43,12 @@ export function invalidArgument(op: string, detail: string): TenspoolError {
   return new TenspoolError("InvalidArgument", `${op}: ${detail}`);
 }
 
+/** Attributes that were given by name are not typed, so a rule that trips over one has met a bad argument. */
+export function blameAttributes(op: string, error: unknown): TenspoolError {
+  if (error instanceof TenspoolError) return error;
+  return invalidArgument(op, `an attribute is missing or of the wrong type (${(error as Error).message}).`);
+}
+
 /** Names a value of unknown type in a message, briefly and without running any of its code. */
 export function describeValue(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 40));

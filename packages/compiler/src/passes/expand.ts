@@ -1,3 +1,4 @@
+import { blameAttributes } from "../errors.ts";
 import { buildGraph, GraphBuilder, inline } from "../graph/builder.ts";
 import { type Graph, type Value, withoutDeadNodes } from "../graph/graph.ts";
 import { inferOutputs, type Op } from "../graph/op.ts";
@@ -20,7 +21,11 @@ class Expander extends GraphBuilder {
     const specs = inputs.map((input) => input.spec);
     const outputs = inferOutputs(op, specs, attrs) as ConcreteSpec[];
     if ("decompose" in op) {
-      if (!this.#takesWhole(op)) return decompose(op, inputs, attrs, outputs);
+      try {
+        if (!this.#takesWhole(op)) return decompose(op, inputs, attrs, outputs);
+      } catch (error) {
+        throw blameAttributes(op.name, error);
+      }
     } else {
       const simpler = op.simplify?.(inputs, attrs);
       if (simpler !== undefined) return [simpler];

@@ -1,4 +1,5 @@
 import {
+  blameAttributes,
   checkDType,
   checkIntegers,
   describeValue,
@@ -75,10 +76,6 @@ export function runOp(
   try {
     return apply(op, operands, attributesFor(op, attrs), context.tracer?.device ?? findDevice(undefined));
   } catch (error) {
-    if (error instanceof TenspoolError) throw error;
-    throw invalidArgument(
-      name,
-      `an attribute is missing or of the wrong type (${(error as Error).message}).`,
-    );
+    throw blameAttributes(name, error);
   }
 }
