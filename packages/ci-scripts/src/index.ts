@@ -5,7 +5,7 @@ export type { Finding, FindingCode } from "./audit/finding.ts";
 export type { AuditOptions } from "./audit/options.ts";
 export type { AuditReport, CardVerdict, GpuReport, Limit, NeededLibrary } from "./audit/report.ts";
 export { formatByteSize, parseByteSize } from "./byte-size.ts";
-export type { Settings } from "./config/schema.ts";
+export type { Settings } from "./config/settings.ts";
 export { CheckError, ExitCode, InputError, TenspoolCiError } from "./errors.ts";
 export { buildProject, type RunOptions } from "./pipeline/build.ts";
 export { makePlan, type Plan, type PlanOptions } from "./pipeline/plan.ts";

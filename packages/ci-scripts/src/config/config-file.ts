@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { type Layer, type Stack, stackLayers } from "./layers.ts";
-import { configSchema, type Settings } from "./schema.ts";
+import { configSchema } from "./schema.ts";
+import type { Settings } from "./settings.ts";
 import { suggest } from "./suggestion.ts";
 import { readYamlDocument, validate } from "./yaml-file.ts";
 

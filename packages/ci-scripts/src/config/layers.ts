@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Settings } from "./schema.ts";
+import type { Settings } from "./settings.ts";
 
 export interface Layer {
   /** As it reads in a sentence: "profile cuda". */

@@ -1,4 +1,8 @@
 import { z } from "zod";
+import type { PackageSettings, PartSettings, Settings, ToolchainSettings } from "./settings.ts";
+
+/** Holds a schema to the keys and types of its interface. */
+type Shape<T> = { [Key in keyof T]-?: z.ZodType<T[Key]> };
 
 const commands = z.union([z.string().min(1), z.array(z.string().min(1))], {
   error: "must be a command or a list of commands",
@@ -19,7 +23,7 @@ const toolchain = z.strictObject({
     .array(z.string().regex(/^[a-z0-9][a-z0-9.+-]+$/, "must be a Debian package name"))
     .optional()
     .describe("The Debian or Ubuntu packages that the system source needs."),
-});
+} satisfies Shape<ToolchainSettings>);
 
 const part = z.strictObject({
   when: z
@@ -30,28 +34,26 @@ const part = z.strictObject({
   programs: names.optional().describe("Programs that the part needs on the PATH."),
   build: commands.optional(),
   test: commands.optional(),
-});
-
-const packageFields = {
-  kind: z.literal("npm", { error: "must be npm" }),
-  part: z.string().optional().describe("The package is skipped together with this part."),
-  include: z
-    .record(z.string(), z.string())
-    .optional()
-    .describe("More files: the name in the package, and the path in the project."),
-  platform: platform.optional(),
-  gpu: z.enum(["cuda", "rocm"]).optional().describe("The binaries must hold code for these targets."),
-  allowPartial: names.optional().describe("Patterns for GPU code that is specialised on purpose."),
-  exclude: names.optional().describe("Patterns for libraries that users get elsewhere. Others are grafted."),
-  maxSize: z
-    .string({ error: "must be a size such as 50MB" })
-    .regex(/^\d+(\.\d+)? ?([kKMG]i?)?B$/, "must be a size such as 50MB")
-    .optional(),
-};
+} satisfies Shape<PartSettings>);
 
 const npmPackage = z
   .strictObject({
-    ...packageFields,
+    kind: z.literal("npm", { error: "must be npm" }),
+    part: z.string().optional().describe("The package is skipped together with this part."),
+    include: z
+      .record(z.string(), z.string())
+      .optional()
+      .describe("More files: the name in the package, and the path in the project."),
+    platform: platform.optional(),
+    gpu: z.enum(["cuda", "rocm"]).optional().describe("The binaries must hold code for these targets."),
+    allowPartial: names.optional().describe("Patterns for GPU code that is specialised on purpose."),
+    exclude: names
+      .optional()
+      .describe("Patterns for libraries that users get elsewhere. Others are grafted."),
+    maxSize: z
+      .string({ error: "must be a size such as 50MB" })
+      .regex(/^\d+(\.\d+)? ?([kKMG]i?)?B$/, "must be a size such as 50MB")
+      .optional(),
     name: z
       .string()
       .regex(/^(@[a-z0-9][\w.-]*\/)?[a-z0-9]([a-z0-9._-]|\{platform\})*$/, "must be an npm package name")
@@ -62,7 +64,7 @@ const npmPackage = z
     files: names.min(1).optional(),
     project: z.string().optional().describe("For a package that has a package.json: its folder."),
     optionalDependencies: names.optional().describe("Packages of this release that npm should try to add."),
-  })
+  } satisfies Shape<PackageSettings>)
   .refine(({ project, name, files, from }) => (project ? !name && !files && !from : name && files), {
     error: "needs either project, or name and files",
   });
@@ -99,7 +101,7 @@ const settingsShape = {
     .describe("What not every host can build."),
   packages: z.array(npmPackage).optional(),
   verify: verify.optional().describe("Run in an empty project that has the packages installed."),
-};
+} satisfies Shape<Settings>;
 
 const settingsSchema = z.strictObject(settingsShape);
 
@@ -111,16 +113,6 @@ export const configSchema = z.strictObject({
     .describe("Named layers of settings. Maps merge; lists and values replace."),
 });
 
-/** One layer of settings: the config's top level, a profile, or the command line's overrides. */
-export type Settings = z.output<typeof settingsSchema>;
-export type PartSettings = z.output<typeof part>;
-export type PackageSettings = z.output<typeof npmPackage>;
-export type Commands = z.output<typeof commands>;
-
 export function configJsonSchema(): object {
   return { title: "tenspool-ci.yaml", ...z.toJSONSchema(configSchema, { target: "draft-7" }) };
-}
-
-export function commandList(value: Commands | undefined): string[] {
-  return value === undefined ? [] : [value].flat();
 }

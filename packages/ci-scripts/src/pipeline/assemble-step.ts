@@ -2,7 +2,7 @@ import { cp, mkdir, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import { safeMemberPath } from "../archive/member-path.ts";
-import type { PackageSettings } from "../config/schema.ts";
+import type { PackageSettings } from "../config/settings.ts";
 import { CheckError, messageOf } from "../errors.ts";
 import { readProgram, type Supervisor } from "../toolchain/program.ts";
 import { layoutOf } from "./layout.ts";

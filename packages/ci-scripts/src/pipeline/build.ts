@@ -1,5 +1,5 @@
 import { mkdir } from "node:fs/promises";
-import { commandList } from "../config/schema.ts";
+import { commandList } from "../config/settings.ts";
 import { namesIn } from "../targets/target-set.ts";
 import { withFolderLock } from "../toolchain/folder-lock.ts";
 import { runShell } from "../toolchain/program.ts";

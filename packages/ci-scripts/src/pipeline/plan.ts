@@ -1,6 +1,6 @@
 import which from "which";
 import { type Config, environmentDirectory, readConfigFile, resolveConfig } from "../config/config-file.ts";
-import type { PackageSettings, PartSettings, Settings } from "../config/schema.ts";
+import type { PackageSettings, PartSettings, Settings } from "../config/settings.ts";
 import { CheckError } from "../errors.ts";
 import { type Environment, readEnvironment } from "../toolchain/environment-file.ts";
 import { provisioningObstacle } from "../toolchain/provision.ts";

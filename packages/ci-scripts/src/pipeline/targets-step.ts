@@ -1,4 +1,4 @@
-import type { PackageSettings } from "../config/schema.ts";
+import type { PackageSettings } from "../config/settings.ts";
 import { CheckError } from "../errors.ts";
 import { formatTargets } from "../targets/format-targets.ts";
 import { resolveTargets } from "../targets/resolve-targets.ts";

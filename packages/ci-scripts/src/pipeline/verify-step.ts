@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { z } from "zod";
 import { safeMemberPath } from "../archive/member-path.ts";
-import { commandList } from "../config/schema.ts";
+import { commandList } from "../config/settings.ts";
 import { CheckError, messageOf } from "../errors.ts";
 import { runProgram, runShell, type Supervisor } from "../toolchain/program.ts";
 import type { Plan } from "./plan.ts";

@@ -17,9 +17,15 @@ const environmentSchema = z.strictObject({
 });
 
 /** A named set of conda-forge packages: what was asked for, and the exact builds that it was solved to. */
-export interface Environment extends z.output<typeof environmentSchema> {
+export interface Environment {
   readonly name: string;
   readonly file: string;
+  readonly platform: string;
+  readonly packages: readonly string[];
+  readonly packagesWithoutDependencies: readonly string[];
+  /** `{prefix}` in a value stands for the environment's folder. */
+  readonly variables: Readonly<Record<string, string>>;
+  readonly pins: readonly string[];
 }
 
 export async function environmentNames(directory: string): Promise<string[]> {

@@ -18,7 +18,7 @@ export async function pinEnvironment(environment: Environment, supervisor: Super
   const { file, platform, packages, packagesWithoutDependencies: bare } = environment;
   if (packages.length + bare.length === 0) throw new InputError(`${file} lists no packages.`);
 
-  const solve = async (specs: string[]): Promise<string[]> => {
+  const solve = async (specs: readonly string[]): Promise<string[]> => {
     if (specs.length === 0) return [];
     const args = ["--dry-run", "--json", "--platform", platform, ...specs];
     const answer = await micromambaCreate(join(cacheDirectory(), "dry-run"), args, supervisor);
