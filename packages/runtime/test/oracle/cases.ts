@@ -61,7 +61,7 @@ export function casesOf(row: Row, thin: boolean): Case[] {
     const other = dtypes[salt % dtypes.length];
     return [
       makeCase(row, main, first, ["jit"], { turn: salt % layoutNames.length }),
-      makeCase(row, other, first, ["eager"], { special: hasSpecials(other) }),
+      makeCase(row, other, first, ["jit"], { special: hasSpecials(other) }),
     ];
   }
   return [
