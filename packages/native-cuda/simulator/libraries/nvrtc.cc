@@ -1,9 +1,11 @@
-// Stands in for NVRTC of major version NVRTC_MAJOR. It compiles for the host, but only what the real NVRTC
-// has accepted with the same options: so every kernel that any test generates is known to build for a card.
+// Stands in for NVRTC of major version NVRTC_MAJOR. It compiles for the host, but fails unless the real NVRTC
+// accepts the source with the same options: so every kernel that any test generates is known to build for a
+// card.
 #include <nvrtc.h>
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <span>
 #include <string>
 #include <vector>
@@ -128,10 +130,12 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* con
   }
   const std::span options(given, count);
   const Target target = TargetIn(options);
-  if (const nvrtcResult result = AskRealNvrtc(*program, options)) return result;
+  // The two compilers take about as long, and together most of the time of a test run with an empty cache.
+  std::future<nvrtcResult> verdict =
+      std::async(std::launch::async, AskRealNvrtc, std::ref(*program), options);
   program->machine_code = target.machine_code;
   program->image = MakeStandInImage(target, program->source);
-  return NVRTC_SUCCESS;
+  return verdict.get();
 }
 
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t* size) { return Measure(program->log, size); }
