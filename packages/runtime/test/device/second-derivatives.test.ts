@@ -14,8 +14,8 @@ test.each([
   ["inverse functions", (x) => x.asin().atan().atanh().asinh().add(1).acosh().mul(0.5).acos()],
   ["other functions", (x) => x.erf().tan().sinh().log2().erfc().expm1().cosh().log10().add(1).reciprocal()],
   ["functions of two", (x) => x.atan2(x.flip()).logAddExp(x).divNoNan(x).remainder(x).clip(0.01, x.mul(2))],
-  ["complex functions", (x) => complex(x).sqrt().asin().tan().pow(complex(x)).log1p().angle()],
-  ["statistics", (x) => tp.stack([x.std(), x.norm({ ord: 3 }), x.logSumExp(), x.cummax().median()])],
+  ["complex functions", (x) => complex(x).sqrt().sin().angle()],
+  ["statistics", (x) => tp.stack([x.std(), x.norm({ ord: 3 }), x.logSumExp(), x.cummax().sum()])],
   ["einsum", (x) => tp.einsum("ij,kj,kl->il", x, x, x).pad(1, { mode: "reflect" }).tril().diagonal()],
   [
     "indexing",

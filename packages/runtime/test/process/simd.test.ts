@@ -55,3 +55,9 @@ test.each(sets)("with %s, functions are accurate and every lane keeps a NaN", as
   expect(errors.filter(([name, error]) => error > allowed[name])).toEqual([]);
   expect(lost).toEqual(Array(12).fill(0));
 });
+
+test.each(sets)("with %s, rounding keeps the sign of a zero", async (set) => {
+  const signs = (tp) =>
+    ["floor", "ceil", "trunc", "round"].map((name) => tp.tensor([0, -0, -0.25])[name]().signBit().toArray());
+  expect(await inChild(signs, { env: { TENSPOOL_SIMD: set } })).toEqual(Array(4).fill([false, true, true]));
+});

@@ -48,10 +48,19 @@ TSP_LIFT(Condition, operator|, Condition, Or)
 TSP_LIFT(Lanes, operator-, Neg)
 TSP_LIFT(Lanes, abs, Abs)
 TSP_LIFT(Lanes, sqrt, Sqrt)
-TSP_LIFT(Lanes, floor, Floor)
-TSP_LIFT(Lanes, round, Round)
 TSP_LIFT(Condition, isNan, IsNaN)
 #undef TSP_LIFT
+
+// Without SSE4, Highway rounds by way of integers, which loses the sign of a zero.
+template <class T>
+HWY_INLINE Lanes<T> floor(Lanes<T> a) {
+  return hn::CopySign(hn::Floor(a.raw), a.raw);
+}
+
+template <class T>
+HWY_INLINE Lanes<T> round(Lanes<T> a) {
+  return hn::CopySign(hn::Round(a.raw), a.raw);
+}
 
 template <class T>
 HWY_INLINE Lanes<T> select(Condition<T> condition, Lanes<T> yes, Lanes<T> no) {
