@@ -3,7 +3,7 @@ import type { Value } from "../../graph/graph.ts";
 import { isFloat } from "../../types/dtype.ts";
 import { agree, broadcastShapes, formatShape, type Shape } from "../../types/shape.ts";
 import { coordinates, filled } from "../constants.ts";
-import { composite } from "../define.ts";
+import { composite, firstDType } from "../define.ts";
 import { add, equal, lessEqual, mul, where } from "../elementwise/index.ts";
 import { matmul } from "../matmul.ts";
 import { foldMax } from "../reductions.ts";
@@ -59,9 +59,22 @@ function withMask(scores: Value, mask: Value): Value {
   return add(scores, isFloat(mask.dtype) ? convert(mask, dtype) : where(mask, filled(0, dtype), -Infinity));
 }
 
+/** Each query times each key. By hand, so that the keys' gradient comes out in their own layout. */
+const similarities = composite({
+  name: "similarities",
+  arity: 2,
+  dtypes: firstDType,
+  shapes: ([query, key]) => matmul.op.shapes([query, key.toSpliced(-2, 2, ...key.slice(-2).reverse())]),
+  gradient: ({ inputs: [query, key], cotangents: [g] }) => [
+    matmul([g, key]),
+    matmul([swapLastAxes(g), query]),
+  ],
+  decompose: ([query, key]) => [matmul([query, swapLastAxes(key)])],
+});
+
 function weightsOf(query: Value, key: Value, mask: Value | undefined, attrs: AttentionAttrs): Value {
   const scale = attrs.scale ?? 1 / Math.sqrt(Math.max(1, query.shape[query.rank - 1]));
-  let scores = mul(matmul([widen(query), swapLastAxes(widen(key))]), scale);
+  let scores = mul(similarities([widen(query), widen(key)]), scale);
   if (attrs.causal) {
     const square = scores.shape.slice(-2);
     scores = withMask(scores, lessEqual(coordinates(square, 1), coordinates(square, 0)));

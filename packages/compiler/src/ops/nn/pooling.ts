@@ -1,13 +1,14 @@
 import { invalidArgument } from "../../errors.ts";
 import type { Value } from "../../graph/graph.ts";
-import { type Dim, sizeOfShape } from "../../types/shape.ts";
-import { coordinates, filled, iota } from "../constants.ts";
-import { composite, type Emitter, firstDType } from "../define.ts";
-import { add, div, floor, greater, less, logicalAnd, minimum, mul, where } from "../elementwise/index.ts";
+import type { Dim } from "../../types/shape.ts";
+import { coordinates, filled } from "../constants.ts";
+import { composite, type Emitter } from "../define.ts";
+import { add, div, floor, less, logicalAnd, minimum, mul, where } from "../elementwise/index.ts";
 import { gather } from "../indexing.ts";
-import { foldMax, foldMin, foldSum, isExtreme, meanOver } from "../reductions.ts";
+import { foldSum, meanOver } from "../reductions.ts";
 import { broadcastTo, convert, reshape } from "../views.ts";
 import { commonFloat } from "./checks.ts";
+import { firstMax } from "./first-max.ts";
 import {
   checkRoom,
   fromImages,
@@ -35,21 +36,6 @@ export interface PoolAttrs {
 
 /** Reduces the taps of patches. Where there is a mask, only those count for which it is true. */
 type Pooler = (patches: Value, axes: readonly number[], counted: Value | undefined) => Value;
-
-/** A maximum whose gradient goes to the first of those that tie. */
-const firstMax = composite<{ axes: readonly number[] }>({
-  name: "firstMax",
-  dtypes: firstDType,
-  shapes: foldMax.op.shapes,
-  decompose: (inputs, attrs) => [foldMax(inputs, attrs)],
-  gradient({ inputs: [x], outputs: [y], cotangents: [g], attrs }) {
-    const shape = x.shape.map((size, axis) => (attrs.axes.includes(axis) ? size : 1));
-    // Floats take half the room of the integers that iota gives.
-    const taps = convert(iota([], { shape }), sizeOfShape(shape) <= 2 ** 24 ? "float32" : "float64");
-    const ranks = where(isExtreme(x, y), taps, Infinity);
-    return [where(greater(ranks, foldMin([ranks], attrs)), 0, g)];
-  },
-});
 
 const largest: Pooler = (patches, axes, counted) =>
   firstMax([counted ? where(counted, patches, -Infinity) : patches], { axes });

@@ -1,0 +1,42 @@
+import type { Value } from "../../graph/graph.ts";
+import { allAxes } from "../../types/shape.ts";
+import { filled, iota } from "../constants.ts";
+import { composite, firstDType } from "../define.ts";
+import { equal, maximum, where } from "../elementwise/index.ts";
+import { countOver, foldMax, foldMin, isExtreme } from "../reductions.ts";
+import { along, window } from "../slicing.ts";
+import { convert } from "../views.ts";
+
+/** So few elements are compared faster by one elementwise kernel than by a reduction. */
+const mostUnrolled = 9;
+
+/** A view for each position along the axes, in row-major order. Undefined if there are too many. */
+function unrolled(x: Value, axes: readonly number[]): Value[] | undefined {
+  if (countOver(x, axes) > mostUnrolled) return undefined;
+  const split = (part: Value, axis: number): Value[] =>
+    allAxes(part.shape[axis]).map((at) => window([part], along(part.shape, axis, at, 1)));
+  return axes.reduce((parts, axis) => parts.flatMap((part) => split(part, axis)), [x]);
+}
+
+/** A maximum whose gradient goes to the first of those that tie. It keeps the axes, with size 1. */
+export const firstMax = composite<{ axes: readonly number[] }>({
+  name: "firstMax",
+  dtypes: firstDType,
+  shapes: foldMax.op.shapes,
+  decompose: ([x], attrs) => [
+    unrolled(x, attrs.axes)?.reduce((a, b) => maximum(a, b)) ?? foldMax([x], attrs),
+  ],
+  gradient({ inputs: [x], outputs: [y], cotangents: [g], attrs: { axes } }) {
+    const count = countOver(x, axes);
+    // Floats take half the room of the integers that iota gives.
+    const dtype = count <= 2 ** 24 ? "float32" : "float64";
+    const shape = x.shape.map((size, axis) => (axes.includes(axis) ? size : 1));
+    const positions = convert(iota([], { shape }), dtype);
+    const first =
+      unrolled(x, axes)
+        ?.slice(0, -1)
+        .reduceRight((later, part, at) => where(isExtreme(part, y), at, later), filled(count - 1, dtype)) ??
+      foldMin([where(isExtreme(x, y), positions, count)], { axes });
+    return [where(equal(positions, first), g, 0)];
+  },
+});
