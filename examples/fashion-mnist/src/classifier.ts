@@ -1,5 +1,5 @@
 import * as tp from "tenspool";
-import { CLASSES, PIXELS, type Split } from "./dataset.ts";
+import { PIXELS, type Split } from "./dataset.ts";
 
 /** A split on the device, still as bytes: a batch becomes floats inside the compiled step. */
 export interface Examples {
@@ -8,7 +8,6 @@ export interface Examples {
   readonly count: number;
 }
 
-const LEARNING_RATE = 1e-3;
 const TEST_BATCH_SIZE = 1000;
 
 export function upload({ images, labels }: Split): Examples {
@@ -20,16 +19,18 @@ export function upload({ images, labels }: Split): Examples {
   };
 }
 
-/** A 784-256-256-10 perceptron and its optimiser, on the default device. */
+/** A model with its optimiser, on the default device. The model maps [batch, 784] pixels from 0 to 1 to logits. */
 export class Classifier {
-  readonly #model = new tp.nn.Sequential([
-    new tp.nn.Linear(PIXELS, 256),
-    tp.relu,
-    new tp.nn.Linear(256, 256),
-    tp.relu,
-    new tp.nn.Linear(256, CLASSES),
-  ]);
-  readonly #optimizer = new tp.optim.AdamW(this.#model.parameters(), { learningRate: LEARNING_RATE });
+  readonly #model: tp.nn.Sequential;
+  readonly #optimizer: tp.optim.AdamW;
+  readonly #scheduler: tp.optim.Scheduler;
+
+  constructor(model: tp.nn.Sequential, learningRate: number, epochs: number) {
+    this.#model = model;
+    this.#optimizer = new tp.optim.AdamW(model.parameters(), { learningRate });
+    // At a constant rate, accuracy swings by two points.
+    this.#scheduler = new tp.optim.LinearLR(this.#optimizer, epochs, { startFactor: 1, endFactor: 0 });
+  }
 
   readonly #step = tp.jit((images: tp.Tensor, labels: tp.Tensor) =>
     this.#optimizer.minimize(() => tp.nn.crossEntropy(this.#logits(images), labels)),
@@ -39,32 +40,29 @@ export class Classifier {
     tp.sum(tp.equal(tp.argmax(this.#logits(images), { axis: 1 }), labels).astype("int32")),
   );
 
-  /** Lowers the learning rate as `progress` goes from 0 to 1. At a constant rate, accuracy swings by two points. */
-  anneal(progress: number): void {
-    this.#optimizer.learningRate = LEARNING_RATE * (1 - progress);
-  }
-
   /** Goes through the examples once, in a random order. Returns the mean loss. */
   trainEpoch(
     { images, labels, count }: Examples,
     batchSize: number,
     onProgress: (seen: number) => void,
   ): number {
-    const order = shuffledIndices(count);
+    this.#model.train();
+    const order = tp.random.permutation(count);
     // Summed on the device, so that the loop never waits for a GPU.
     let totalLoss = tp.zeros([]);
     for (let start = 0; start < count; start += batchSize) {
-      const indices = order.subarray(start, start + batchSize);
-      const batch = tp.tensor(indices);
+      const batch = order.slice([start, start + batchSize]);
       const loss = this.#step(tp.take(images, batch, { axis: 0 }), tp.take(labels, batch, { axis: 0 }));
-      totalLoss = totalLoss.add(loss.mul(indices.length));
-      onProgress(start + indices.length);
+      totalLoss = totalLoss.add(loss.mul(batch.size));
+      onProgress(start + batch.size);
     }
+    this.#scheduler.step();
     return totalLoss.item() / count;
   }
 
   /** The share of the examples that get the right class. */
   accuracy({ images, labels, count }: Examples): number {
+    this.#model.eval();
     let correct = 0;
     for (let start = 0; start < count; start += TEST_BATCH_SIZE) {
       const rows: [number, number] = [start, Math.min(start + TEST_BATCH_SIZE, count)];
@@ -76,11 +74,4 @@ export class Classifier {
   #logits(images: tp.Tensor): tp.Tensor {
     return this.#model.forward(images.astype("float32").div(255));
   }
-}
-
-function shuffledIndices(count: number): Int32Array {
-  const keys = tp.random.uniform([count]).toTypedArray();
-  return Int32Array.from({ length: count }, (_, index) => index).sort(
-    (a, b) => Number(keys[a]) - Number(keys[b]),
-  );
 }

@@ -1,80 +1,18 @@
-import { fileURLToPath } from "node:url";
-import { Presets, SingleBar } from "cli-progress";
-import { Command, InvalidArgumentError } from "commander";
 import * as tp from "tenspool";
-import { Classifier, upload } from "./classifier.ts";
-import { readSplit } from "./dataset.ts";
-import { DataError } from "./idx.ts";
+import { runTraining } from "./command.ts";
+import { CLASSES, PIXELS } from "./dataset.ts";
 
-interface Options {
-  readonly data?: string;
-  readonly device?: string;
-  readonly epochs: number;
-  readonly batchSize: number;
-  readonly seed: number;
-  readonly minAccuracy: number;
-}
-
-const SAMPLE = fileURLToPath(new URL("../sample", import.meta.url));
-
-const program = new Command("train")
-  .description("Trains a multilayer perceptron on Fashion-MNIST.")
-  .option("--data <folder>", "the four IDX files, gzipped or plain (default: a small sample)")
-  .option("--device <name>", "cpu:0 or cuda:0 (default: TENSPOOL_DEVICE, else cpu:0)")
-  .option("--epochs <count>", "passes over the training set", wholeNumberFrom(1), 10)
-  .option("--batch-size <count>", "images per step", wholeNumberFrom(1), 128)
-  .option("--seed <number>", "for the initial weights and the order of the images", wholeNumberFrom(0), 1)
-  .option("--min-accuracy <percent>", "fail if the final test accuracy is lower", percentage, 0)
-  .parse();
-
-try {
-  train(program.opts<Options>());
-} catch (error) {
-  if (error instanceof DataError || error instanceof tp.TenspoolError)
-    program.error(`error: ${error.message}`);
-  throw error;
-}
-
-function train({ data = SAMPLE, device, epochs, batchSize, seed, minAccuracy }: Options): void {
-  if (device !== undefined) tp.setDefaultDevice(device);
-  tp.random.seed(seed);
-  const training = upload(readSplit(data, "train"));
-  const test = upload(readSplit(data, "t10k"));
-  const classifier = new Classifier();
-  console.log(`Training on ${training.count} images and testing on ${test.count}, on ${test.images.device}`);
-
-  const format = "epoch {epoch}  {bar} {value}/{total} images";
-  const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true }, Presets.shades_classic);
-  let accuracy = 0;
-  for (let epoch = 1; epoch <= epochs; epoch++) {
-    const start = performance.now();
-    classifier.anneal((epoch - 1) / epochs);
-    bar.start(training.count, 0, { epoch });
-    const loss = classifier.trainEpoch(training, batchSize, (seen) => bar.update(seen));
-    bar.stop();
-    accuracy = 100 * classifier.accuracy(test);
-    const columns = [
-      `epoch ${String(epoch).padStart(String(epochs).length)}/${epochs}`,
-      `loss ${loss.toFixed(4)}`,
-      `test accuracy ${accuracy.toFixed(2)}%`,
-      `${((performance.now() - start) / 1000).toFixed(2)} s`,
-      `memory ${Math.round(process.memoryUsage.rss() / 1e6)} MB`,
-    ];
-    console.log(columns.join("  "));
-  }
-  if (accuracy < minAccuracy) program.error(`error: the test accuracy is below ${minAccuracy}%.`);
-}
-
-function wholeNumberFrom(least: number): (text: string) => number {
-  return (text) => {
-    const value = Number(text);
-    if (Number.isSafeInteger(value) && value >= least) return value;
-    throw new InvalidArgumentError(`It must be a whole number, at least ${least}.`);
-  };
-}
-
-function percentage(text: string): number {
-  const value = Number(text.replace(/%$/, ""));
-  if (value >= 0 && value <= 100) return value;
-  throw new InvalidArgumentError("It must be a number from 0 to 100.");
-}
+runTraining({
+  description: "Trains a multilayer perceptron on Fashion-MNIST.",
+  sample: new URL("../sample", import.meta.url),
+  epochs: 10,
+  learningRate: 1e-3,
+  model: () =>
+    new tp.nn.Sequential([
+      new tp.nn.Linear(PIXELS, 256),
+      tp.relu,
+      new tp.nn.Linear(256, 256),
+      tp.relu,
+      new tp.nn.Linear(256, CLASSES),
+    ]),
+});

@@ -1,0 +1,81 @@
+import { fileURLToPath } from "node:url";
+import { Presets, SingleBar } from "cli-progress";
+import { Command } from "commander";
+import * as tp from "tenspool";
+import { percentage, wholeNumberFrom } from "./arguments.ts";
+import { Classifier, upload } from "./classifier.ts";
+import { readSplit } from "./dataset.ts";
+import { DataError } from "./idx.ts";
+
+interface Options {
+  readonly data?: string;
+  readonly device?: string;
+  readonly epochs: number;
+  readonly batchSize: number;
+  readonly seed: number;
+  readonly minAccuracy: number;
+}
+
+export interface Recipe {
+  readonly description: string;
+  /** The folder to read when none is given. */
+  readonly sample: URL;
+  readonly epochs: number;
+  readonly learningRate: number;
+  /** Called once the device and the seed are set. */
+  model(): tp.nn.Sequential;
+}
+
+/** Reads the command line, and trains the recipe's model. */
+export function runTraining(recipe: Recipe): void {
+  const program = new Command("train")
+    .description(recipe.description)
+    .option("--data <folder>", "the four IDX files, gzipped or plain (default: a small sample)")
+    .option("--device <name>", "cpu:0 or cuda:0 (default: TENSPOOL_DEVICE, else cpu:0)")
+    .option("--epochs <count>", "passes over the training set", wholeNumberFrom(1), recipe.epochs)
+    .option("--batch-size <count>", "images per step", wholeNumberFrom(1), 128)
+    .option("--seed <number>", "for the initial weights and the order of the images", wholeNumberFrom(0), 1)
+    .option("--min-accuracy <percent>", "fail if the final test accuracy is lower", percentage, 0)
+    .parse();
+
+  const options = program.opts<Options>();
+  try {
+    if (train(recipe, options) < options.minAccuracy)
+      program.error(`error: the test accuracy is below ${options.minAccuracy}%.`);
+  } catch (error) {
+    if (error instanceof DataError || error instanceof tp.TenspoolError)
+      program.error(`error: ${error.message}`);
+    throw error;
+  }
+}
+
+/** Gives the final test accuracy, in percent. */
+function train(recipe: Recipe, options: Options): number {
+  const { data = fileURLToPath(recipe.sample), device, epochs, batchSize, seed } = options;
+  if (device !== undefined) tp.setDefaultDevice(device);
+  tp.random.seed(seed);
+  const training = upload(readSplit(data, "train"));
+  const test = upload(readSplit(data, "t10k"));
+  const classifier = new Classifier(recipe.model(), recipe.learningRate, epochs);
+  console.log(`Training on ${training.count} images and testing on ${test.count}, on ${test.images.device}`);
+
+  const format = "epoch {epoch}  {bar} {value}/{total} images";
+  const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true }, Presets.shades_classic);
+  let accuracy = 0;
+  for (let epoch = 1; epoch <= epochs; epoch++) {
+    const start = performance.now();
+    bar.start(training.count, 0, { epoch });
+    const loss = classifier.trainEpoch(training, batchSize, (seen) => bar.update(seen));
+    bar.stop();
+    accuracy = 100 * classifier.accuracy(test);
+    const columns = [
+      `epoch ${String(epoch).padStart(String(epochs).length)}/${epochs}`,
+      `loss ${loss.toFixed(4)}`,
+      `test accuracy ${accuracy.toFixed(2)}%`,
+      `${((performance.now() - start) / 1000).toFixed(2)} s`,
+      `memory ${Math.round(process.memoryUsage.rss() / 1e6)} MB`,
+    ];
+    console.log(columns.join("  "));
+  }
+  return accuracy;
+}
