@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from protocol import DEVICE, WORKLOAD, Peer, answer, read_inputs
+from protocol import DEVICE, TRAINS, WORKLOAD, Peer, answer, read_inputs
 
 Call = Callable[[], Array]
 Weights = dict[str, Array]
@@ -21,18 +21,18 @@ FUNCTIONS: dict[str, Callable[..., Array]] = {
 }
 
 
-def mlp(weights: Weights) -> Call:
-    # Imported here, so that it does not count toward the time to start.
+def training(weights: Weights) -> Call:
+    # Imported here, so that they do not count toward the time to start.
     import optax
+    from jax_models import MODELS
 
     x, labels = weights.pop("x"), weights.pop("labels")
     optimizer = optax.adamw(1e-3, weight_decay=0.01)
     state = optimizer.init(weights)
 
     def loss_of(weights: Weights, x: Array, labels: Array) -> Array:
-        for layer in (0, 2, 4):
-            x = (jax.nn.relu(x) if layer else x) @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"]
-        return optax.softmax_cross_entropy_with_integer_labels(x, labels).mean()
+        logits = MODELS[WORKLOAD](weights, x).astype(jnp.float32)
+        return optax.softmax_cross_entropy_with_integer_labels(logits, labels).mean()
 
     @partial(jax.jit, donate_argnums=(0, 1))
     def update(
@@ -56,9 +56,7 @@ def main() -> None:
     jax.config.update("jax_default_matmul_precision", "float32")
     inputs = {name: jax.device_put(array) for name, array in read_inputs().items()}
     peer = Peer[Array](version=jax.__version__, to_numpy=np.asarray, wait_for=jax.block_until_ready)
-    answer(
-        peer, mlp(inputs) if WORKLOAD == "mlp" else partial(jax.jit(FUNCTIONS[WORKLOAD]), *inputs.values())
-    )
+    answer(peer, training(inputs) if TRAINS else partial(jax.jit(FUNCTIONS[WORKLOAD]), *inputs.values()))
 
 
 main()

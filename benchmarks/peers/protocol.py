@@ -16,6 +16,10 @@ Result = TypeVar("Result")
 _job = json.loads(sys.argv[-1])
 WORKLOAD: str = _job["workload"]
 DEVICE: str = _job["device"]
+TRAINS = WORKLOAD in ("mlp", "cnn", "gpt")
+# The sizes that the shapes of gpt's weights do not show at a glance.
+GPT_LAYERS, GPT_HEADS = (6, 6) if DEVICE == "cuda" else (4, 4)
+MIXED_PRECISION = WORKLOAD == "gpt" and DEVICE == "cuda"
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ def read_inputs() -> dict[str, np.ndarray]:
 
 
 def answer(peer: Peer[Result], call: Callable[[], Result]) -> None:
-    results = [peer.to_numpy(call()) for _ in range(CHECKED_STEPS if WORKLOAD == "mlp" else 1)]
+    results = [peer.to_numpy(call()) for _ in range(CHECKED_STEPS if TRAINS else 1)]
     if WORKLOAD == "start":
         milliseconds = [time.monotonic() * 1000 - _job["startedAt"]]
     else:

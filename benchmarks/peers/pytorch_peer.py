@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import torch
-from protocol import DEVICE, WORKLOAD, Peer, answer, read_inputs
+from protocol import DEVICE, MIXED_PRECISION, TRAINS, WORKLOAD, Peer, answer, read_inputs
 from torch import Tensor, nn
 
 COMPILED = "--compiled" in sys.argv
@@ -35,14 +36,25 @@ def stateless(inputs: dict[str, Tensor]) -> Call:
     return lambda: function(*arguments)
 
 
-def mlp(inputs: dict[str, Tensor]) -> Call:
+def training(inputs: dict[str, Tensor]) -> Call:
+    # Imported here, so that it does not count toward the time to start.
+    from pytorch_models import MODELS
+
     x, labels = inputs.pop("x"), inputs.pop("labels").long()
-    model = nn.Sequential(nn.Linear(784, 256), nn.ReLU(), nn.Linear(256, 256), nn.ReLU(), nn.Linear(256, 10))
-    model.to(DEVICE).load_state_dict(inputs)
+    weights = {name: value.requires_grad_() for name, value in inputs.items()}
     optimizer = torch.optim.AdamW(
-        model.parameters(), lr=1e-3, weight_decay=0.01, fused=True, capturable=GRAPHED
+        weights.values(), lr=1e-3, weight_decay=0.01, fused=True, capturable=GRAPHED
     )
-    loss_of = compiled(lambda x, labels: nn.functional.cross_entropy(model(x), labels))
+    model = MODELS[WORKLOAD]
+
+    @compiled
+    def loss_of(x: Tensor, labels: Tensor) -> Tensor:
+        # A CUDA graph cannot hold the cache of converted weights.
+        precision = (
+            torch.autocast(DEVICE, torch.bfloat16, cache_enabled=False) if MIXED_PRECISION else nullcontext()
+        )
+        with precision:
+            return nn.functional.cross_entropy(model(weights, x).flatten(0, -2), labels.flatten())
 
     def step() -> Tensor:
         optimizer.zero_grad()
@@ -81,7 +93,7 @@ def main() -> None:
         wait_for=lambda _: getattr(torch, DEVICE).synchronize(),
         for_timing=lambda call: as_graph(call) if GRAPHED else call,
     )
-    answer(peer, mlp(inputs) if WORKLOAD == "mlp" else stateless(inputs))
+    answer(peer, training(inputs) if TRAINS else stateless(inputs))
 
 
 main()

@@ -1,5 +1,12 @@
+import type { Job } from "./job.ts";
+
 /** Sums of float32 in different orders stay well within this. A wrong formula, or TF32, does not. */
 export const TOLERANCE = 1e-4;
+
+/** On a GPU, PyTorch's convolutions keep TF32's 11 bits, and `gpt` keeps bfloat16's 8. */
+export function toleranceFor({ workload, device }: Pick<Job, "workload" | "device">): number {
+  return device === "cuda" && (workload === "cnn" || workload === "gpt") ? 2 ** -7 : TOLERANCE;
+}
 
 /**
  * The largest difference between two results, as a share of the expected value plus the typical magnitude.

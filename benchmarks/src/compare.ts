@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { discrepancy, TOLERANCE } from "./agreement.ts";
+import { discrepancy, toleranceFor } from "./agreement.ts";
 import { readArray } from "./array-file.ts";
 import { type Contestant, runJob, TENSPOOL } from "./contestants.ts";
 import type { Answer, Job, WorkloadName } from "./job.ts";
@@ -49,7 +49,7 @@ export async function compare(
       const result = readArray({ path: resultPath, dtype: "float32" });
       const gap = ours && discrepancy(ours, result);
       if (name === TENSPOOL) ours = result;
-      if (gap !== undefined && gap > TOLERANCE) {
+      if (gap !== undefined && gap > toleranceFor({ workload, ...conditions })) {
         problems.push(`${TENSPOOL} and ${name} disagree on ${workload}, by ${gap.toExponential(1)}.`);
       }
       timings[name] = { ...answer, median: median(answer.milliseconds), discrepancy: gap };

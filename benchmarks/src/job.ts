@@ -1,4 +1,4 @@
-export type WorkloadName = "dispatch" | "chain" | "softmax" | "matmul" | "mlp" | "start";
+export type WorkloadName = "dispatch" | "chain" | "softmax" | "matmul" | "mlp" | "cnn" | "gpt" | "start";
 
 /** An array of raw little-endian values in a file. */
 export interface ArrayFile {
@@ -28,8 +28,16 @@ export interface Answer {
   readonly milliseconds: number[];
 }
 
-/** The result of `mlp` is the loss of this many steps, which depends on every gradient and update. */
+export const TRAINING_WORKLOADS: readonly WorkloadName[] = ["mlp", "cnn", "gpt"];
+
+/** The result of a training workload is the loss of this many steps, which depends on every gradient and update. */
 export const CHECKED_STEPS = 10;
+
+/** On a GPU, `gpt` runs in bfloat16 with float32 weights. */
+export const GPT_SIZES = {
+  cpu: { vocabulary: 128, layers: 4, width: 128, heads: 4, context: 64, batch: 12 },
+  cuda: { vocabulary: 128, layers: 6, width: 384, heads: 6, context: 256, batch: 64 },
+};
 
 export function monotonicMilliseconds(): number {
   return Number(process.hrtime.bigint()) / 1e6;

@@ -1,9 +1,18 @@
 // Tenspool's side of a benchmark, through the built package's public API.
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { Gpt } from "char-gpt/model";
 import * as tp from "tenspool";
 import { readArray } from "./array-file.ts";
-import { type Answer, CHECKED_STEPS, type Job, monotonicMilliseconds, type WorkloadName } from "./job.ts";
+import {
+  type Answer,
+  CHECKED_STEPS,
+  GPT_SIZES,
+  type Job,
+  monotonicMilliseconds,
+  TRAINING_WORKLOADS,
+  type WorkloadName,
+} from "./job.ts";
 
 type Inputs = Record<string, tp.Tensor>;
 type Call = () => tp.Tensor;
@@ -25,6 +34,8 @@ const WORKLOADS: Record<WorkloadName, (inputs: Inputs) => Call> = {
   },
   matmul,
   mlp,
+  cnn,
+  gpt,
   start: matmul,
 };
 
@@ -36,10 +47,9 @@ const inputs = Object.entries(job.inputs).map(([key, file]) => [
 ]);
 const call = WORKLOADS[job.workload](Object.fromEntries(inputs));
 
-const result =
-  job.workload === "mlp"
-    ? Float32Array.from({ length: CHECKED_STEPS }, () => call().item())
-    : call().toTypedArray();
+const result = TRAINING_WORKLOADS.includes(job.workload)
+  ? Float32Array.from({ length: CHECKED_STEPS }, () => call().item())
+  : call().toTypedArray();
 const milliseconds = job.workload === "start" ? [monotonicMilliseconds() - job.startedAt] : timeBatches();
 writeFileSync(job.resultPath, result);
 const { version } = createRequire(import.meta.url)("tenspool/package.json");
@@ -49,20 +59,46 @@ function matmul({ x, y }: Inputs): Call {
   return () => x.matmul(y);
 }
 
-function mlp({ x, labels, ...weights }: Inputs): Call {
-  const { Linear, Sequential } = tp.nn;
-  const model = new Sequential([
+function mlp(inputs: Inputs): Call {
+  const { Linear } = tp.nn;
+  return classify(inputs, [
     new Linear(784, 256),
     tp.relu,
     new Linear(256, 256),
     tp.relu,
     new Linear(256, 10),
   ]);
+}
+
+function cnn(inputs: Inputs): Call {
+  const { Conv2d, Flatten, Linear, MaxPool2d } = tp.nn;
+  const stages = [new Conv2d(1, 32, 3), new Conv2d(32, 64, 3)].flatMap((conv) => [
+    conv,
+    tp.relu,
+    new MaxPool2d(2),
+  ]);
+  return classify(inputs, [...stages, new Flatten(), new Linear(1600, 10)]);
+}
+
+function gpt(inputs: Inputs): Call {
+  const model = new Gpt(GPT_SIZES[job.device]);
+  const precision = job.device === "cuda" ? "bfloat16" : null;
+  return train(inputs, model, (x, labels) => tp.autocast(precision, () => model.loss(x, labels)));
+}
+
+function classify(inputs: Inputs, layers: readonly tp.nn.Layer[]): Call {
+  const model = new tp.nn.Sequential(layers);
+  return train(inputs, model, (x, labels) => tp.nn.crossEntropy(model.forward(x), labels));
+}
+
+function train(
+  { x, labels, ...weights }: Inputs,
+  model: tp.nn.Module,
+  loss: (x: tp.Tensor, labels: tp.Tensor) => tp.Tensor,
+): Call {
   model.loadStateDict(weights);
   const optimizer = new tp.optim.AdamW(model.parameters(), { learningRate: 1e-3, weightDecay: 0.01 });
-  const step = tp.jit((x: tp.Tensor, labels: tp.Tensor) =>
-    optimizer.minimize(() => tp.nn.crossEntropy(model.forward(x), labels)),
-  );
+  const step = tp.jit((x: tp.Tensor, labels: tp.Tensor) => optimizer.minimize(() => loss(x, labels)));
   return () => step(x, labels);
 }
 
