@@ -49,6 +49,15 @@ describe.each(["cpu", "gpu"])("on a %s", (device) => {
     );
     expect(scratchBytes(program)).toBe(2 * 128 * 128 * 4);
   });
+
+  test("a large convolution never holds all of its patches", () => {
+    const attrs = { stride: 1, padding: 2, dilation: 1, groups: 1 };
+    const inputs = [input([32, 8, 128, 128]), input([2, 8, 5, 5])];
+    const patchBytes = 32 * 8 * 128 * 128 * 25 * 4;
+    expect(scratchBytes(compiled(device, inputs, (...both) => ops.conv2d(both, attrs)))).toBeLessThan(
+      patchBytes / 4,
+    );
+  });
 });
 
 test("a GPU's source does not depend on the shape", () => {

@@ -2,7 +2,11 @@ import { Trie } from "../graph/trie.ts";
 import type { Instruction, Kernel } from "../kernel/kernel.ts";
 import type { Statement } from "../lowering/statement.ts";
 import type { Dependencies } from "./dependencies.ts";
+import { pointCount } from "./domain.ts";
 import { type Group, isElementwise } from "./fuse.ts";
+
+/** Larger kernels gain nothing from sharing a launch, and their results would all be alive at once. */
+const mostBatchedPoints = 2 ** 21;
 
 function structureOf({ dims, body }: Kernel): unknown[] {
   const numbers = new Map(body.map((instruction, position) => [instruction, position]));
@@ -32,7 +36,7 @@ export function batchKernels(
   const latest = new Trie<number>();
   groups.forEach((group, position) => {
     let batch = batches.length;
-    if (isElementwise(group)) {
+    if (isElementwise(group) && pointCount(group.domain) <= mostBatchedPoints) {
       const entry = latest.descend(structureOf(kernels[position]));
       const candidate = entry.value ?? -1;
       const ready = group.statements.every((statement) =>
