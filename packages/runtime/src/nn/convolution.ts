@@ -9,6 +9,7 @@ import {
   perAxis,
   sizeOfShape,
 } from "@tenspool/compiler";
+import { isPlainObject } from "../functions/tree.ts";
 import { call, checkOptions, copied } from "../ops/call.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { Variable } from "../variable.ts";
@@ -64,10 +65,14 @@ function attributes({
   };
 }
 
-function convolve<Options extends AnyOptions>(
-  kind: Kind,
-): (x: Tensor, weight: Tensor, bias?: Tensor | null, options?: Options) => Tensor {
-  return (x, weight, bias, options) => {
+export interface Convolve<Options> {
+  (x: Tensor, weight: Tensor, bias?: Tensor | null, options?: Options): Tensor;
+  (x: Tensor, weight: Tensor, options: Options): Tensor;
+}
+
+function convolve<Options extends AnyOptions>(kind: Kind): Convolve<Options> {
+  return (x: Tensor, weight: Tensor, third?: Tensor | Options | null, fourth?: Options) => {
+    const [bias, options] = isPlainObject(third) ? [undefined, third] : [third as Tensor | undefined, fourth];
     const attrs = attributes(checkOptions<AnyOptions>(kind.op.name, options ?? {}, optionNames(kind)));
     return call(kind, [x, weight, ...present(bias)], attrs);
   };

@@ -1,4 +1,5 @@
 import { checkCount, describeValue, invalidArgument } from "@tenspool/compiler";
+import { checkFunction } from "../ops/call.ts";
 import type { StateDict } from "../state-dict.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { ParameterGroup } from "./group.ts";
@@ -29,6 +30,7 @@ export class Scheduler {
 
   constructor(optimizer: Scheduled, schedule: Schedule) {
     this.#groups = groupsOf(new.target.name, optimizer);
+    checkFunction(new.target.name, schedule);
     this.schedule = schedule;
     // The parts of a sequence are made one after another, and must not start from each other's first rate.
     const previous = latest.get(optimizer);

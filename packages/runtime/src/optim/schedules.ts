@@ -1,5 +1,5 @@
-import { checkCount, checkIntegers, describeValue, invalidArgument } from "@tenspool/compiler";
-import { checkNumber, numberOptions } from "../ops/call.ts";
+import { checkCount, checkIntegers, invalidArgument } from "@tenspool/compiler";
+import { checkFunction, checkNumber, numberOptions } from "../ops/call.ts";
 import { type Schedule, type Scheduled, Scheduler } from "./scheduler.ts";
 
 /** Half a cosine wave from `start` to `end`, as `progress` goes from 0 to 1. It then stays there. */
@@ -14,8 +14,7 @@ function passed(milestones: readonly number[], step: number): number {
 /** Multiplies the initial rate by `factor(step)`. */
 export class LambdaLR extends Scheduler {
   constructor(optimizer: Scheduled, factor: (step: number) => number) {
-    if (typeof factor !== "function")
-      throw invalidArgument("LambdaLR", `expected a function, got ${describeValue(factor)}.`);
+    checkFunction("LambdaLR", factor);
     super(optimizer, (step, rate) => rate * factor(step));
   }
 }

@@ -33,13 +33,7 @@ export const rows: Row[] = [
     "2x6x5x6 9x2x3x3 9",
     "1x3x4x4 3x1x1x1 3",
   ),
-  nnRow(
-    "conv2d without a bias",
-    [undefined, { padding: "valid" }],
-    "F.conv2d(a, b)",
-    ["2x3x5x5 2x3x2x2"],
-    finite,
-  ),
+  nnRow("conv2d without a bias", [{ padding: "valid" }], "F.conv2d(a, b)", ["2x3x5x5 2x3x2x2"], finite),
   conv("conv1d", { stride: 2, padding: 3, dilation: 2 }, "2, 3, 2", "2x3x11 4x3x3 4", "3x16 2x3x9 2"),
   conv("conv1d depthwise", { groups: 4, padding: "same", dilation: 2 }, '1, "same", 2, 4', "2x4x9 4x1x4 4"),
   conv(
