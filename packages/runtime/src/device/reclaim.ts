@@ -9,6 +9,7 @@ const mebibyte = 2 ** 20;
 const youngLimit = { handles: 2048, hostBytes: 32 * mebibyte, deviceBytes: 512 * mebibyte };
 /** A major one is slow, so it waits until these are passed and the last one's survivors have doubled. */
 const oldLimit = { handles: 2 ** 17, bytes: 256 * mebibyte };
+const programsPerSweep = 1024;
 const idleMilliseconds = 5000;
 
 type Collector = (options?: { type: "minor" }) => void;
@@ -16,6 +17,7 @@ let exposed: Collector | undefined;
 /** How much of the young budget is spent; 1 is all. */
 let pressure = 0;
 let busy = false;
+let programsLoaded = 0;
 /** Per open device, and last for handles: what outlived the latest major collection. */
 let survivors = new Map<Device | "handles", number>();
 
@@ -69,6 +71,11 @@ export function makeRoom(cost: number): void {
   busy = true;
   if (pressure + cost > 1 && pressure > 0) collectYoung();
   pressure += cost;
+}
+
+/** Programs die old, when a cache lets go of them, and each holds kilobytes that no budget counts. */
+export function makeRoomForProgram(): void {
+  if (++programsLoaded % programsPerSweep === 0) addon.sweepAll();
 }
 
 /** After a failed allocation, frees all that can be freed for one more try. Throws any other error. */

@@ -7,7 +7,7 @@ import {
   writeScalar,
 } from "@tenspool/compiler";
 import type { Device } from "../device/device.ts";
-import { costOf, makeRoom, recoverFrom } from "../device/reclaim.ts";
+import { costOf, makeRoom, makeRoomForProgram, recoverFrom } from "../device/reclaim.ts";
 import { addon, runModes } from "../native/addon.ts";
 import { type Layout, layoutOf } from "../tensor/layout.ts";
 import type { Argument, Operand } from "../tensor/operand.ts";
@@ -79,6 +79,7 @@ export class Executable {
   #load(program: Program): number {
     const { words, texts } = encodeProgram(program);
     reserveMailbox(2 * (program.arguments.length + program.slots.length));
+    makeRoomForProgram();
     const handle = addon.createProgram(this.#device.id, new Float64Array(words), texts);
     addon.own(handle, this);
     return handle;
