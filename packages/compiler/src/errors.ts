@@ -57,3 +57,14 @@ export function describeValue(value: unknown): string {
   if (Array.isArray(value)) return "an array";
   return typeof value === "object" && value !== null ? "an object" : String(value);
 }
+
+const mostNesting = 256;
+
+/** For walks over a caller's arrays and objects, which may contain themselves. */
+export function deeper(depth: number): number {
+  if (depth < mostNesting) return depth + 1;
+  throw new TenspoolError(
+    "InvalidArgument",
+    `An array or object contains itself, or is nested over ${mostNesting} deep.`,
+  );
+}

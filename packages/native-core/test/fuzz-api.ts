@@ -99,8 +99,6 @@ export function fuzzApi(tp, dice: Dice, calls: number) {
       }
       succeeded++;
     } catch (error) {
-      // A list that holds itself overflows the stack, as it would in JavaScript's own functions.
-      if (error.message === "Maximum call stack size exceeded") continue;
       if (!(error instanceof tp.TenspoolError) || error.code === "Internal")
         strays.set(error.stack.split("\n", 2).join(), `${name}: ${error.stack.split("\n", 3).join()}`);
     }

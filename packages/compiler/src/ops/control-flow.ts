@@ -2,6 +2,7 @@ import { invalidArgument, TenspoolError } from "../errors.ts";
 import { buildGraph, emit, inferGraph, specsOf } from "../graph/builder.ts";
 import type { Graph, Value } from "../graph/graph.ts";
 import { anyArity, type BatchContext, type GradientContext, type Op } from "../graph/op.ts";
+import { reachesOutputs } from "../graph/reach.ts";
 import type { Lowering } from "../lowering/lowering.ts";
 import { broadcastView, storageOf, temporaryView, type View } from "../lowering/view.ts";
 import { isInexact, widenHalf } from "../types/dtype.ts";
@@ -69,6 +70,8 @@ function oneByOne<Attrs>(op: Op<Attrs>, { inputs, shared, size, attrs }: BatchCo
 /** The first input chooses a branch, and the rest are the branches' inputs. */
 export const cond: Emitter<{ branches: readonly [ifTrue: Graph, ifFalse: Graph] }> = primitive({
   name: "cond",
+  connects: (input, { branches }) =>
+    input > 0 && branches.some((branch) => reachesOutputs(branch, input - 1)),
   arity: anyArity,
   effect: true,
   dtypes: (_, { branches }) => branches[0].outputs.map((output) => output.dtype),
@@ -183,6 +186,7 @@ function loopGradient({
 
 export const whileLoop: Emitter<LoopAttrs> = primitive({
   name: "whileLoop",
+  connects: (input, { body, carried }) => input < carried || reachesOutputs(body, input),
   arity: anyArity,
   effect: true,
   dtypes: (_, { body }) => body.outputs.map((output) => output.dtype),

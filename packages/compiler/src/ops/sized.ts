@@ -1,3 +1,4 @@
+import { deeper } from "../errors.ts";
 import { emit } from "../graph/builder.ts";
 import { anyArity, connects, type Op } from "../graph/op.ts";
 import type { Dim, Shape } from "../types/shape.ts";
@@ -22,11 +23,13 @@ export interface SizedAttrs {
 }
 
 /** Rebuilds arrays and plain objects with the other values replaced. Nested ops keep their own attributes. */
-export function replaceInAttrs(attrs: unknown, replace: (leaf: unknown) => unknown): unknown {
-  if (Array.isArray(attrs)) return attrs.map((item) => replaceInAttrs(item, replace));
+export function replaceInAttrs(attrs: unknown, replace: (leaf: unknown) => unknown, depth = 0): unknown {
+  if (Array.isArray(attrs)) return attrs.map((item) => replaceInAttrs(item, replace, deeper(depth)));
   if (typeof attrs !== "object" || attrs === null || Object.getPrototypeOf(attrs) !== Object.prototype)
     return replace(attrs);
-  return Object.fromEntries(Object.entries(attrs).map(([key, item]) => [key, replaceInAttrs(item, replace)]));
+  return Object.fromEntries(
+    Object.entries(attrs).map(([key, item]) => [key, replaceInAttrs(item, replace, deeper(depth))]),
+  );
 }
 
 /** A nested op's references are to its own inputs, which come earlier, so these are left for it. */

@@ -5,7 +5,7 @@ import { commonDevice, type Operand } from "../tensor/operand.ts";
 import { leakedError } from "../tensor/tensor.ts";
 import { Executable } from "./executable.ts";
 
-const mostPrograms = 2 ** 14;
+const mostPrograms = 2 ** 13;
 let programs = new Trie<Executable>();
 let count = 0;
 

@@ -50,7 +50,8 @@ export class Executable {
   #timed: { readonly handle: number; readonly labels: readonly (string | undefined)[] } | undefined;
 
   constructor(graph: Graph, layouts: readonly Layout[], device: Device) {
-    this.#compile = () => compile(graph, layouts, device.backend);
+    // A closure here would keep the whole program alive.
+    this.#compile = compile.bind(undefined, graph, layouts, device.backend);
     const program = this.#compile();
     const allocated = program.slots.filter((slot) => slot.role === "output");
     const unadopted = new Set(allocated.keys());

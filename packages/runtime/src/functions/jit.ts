@@ -1,4 +1,4 @@
-import { invalidArgument, Trie } from "@tenspool/compiler";
+import { deeper, invalidArgument, Trie } from "@tenspool/compiler";
 import { findDevice } from "../device/device.ts";
 import { context, isObserved } from "../dispatch/context.ts";
 import { checkFunction } from "../ops/call.ts";
@@ -12,7 +12,7 @@ const mostTraces = 64;
 const tracesBeforeWarning = 16;
 
 /** Walks the arguments into the cache, gathering the tensors. A variable counts by identity, so it can be written. */
-function descend(from: Trie<Traced[]>, item: unknown, tensors: Tensor[]): Trie<Traced[]> {
+function descend(from: Trie<Traced[]>, item: unknown, tensors: Tensor[], depth = 0): Trie<Traced[]> {
   if (item instanceof Tensor && !(item instanceof Variable)) {
     if (!(item.layout instanceof Layout)) throw leakedError();
     tensors.push(item);
@@ -21,10 +21,10 @@ function descend(from: Trie<Traced[]>, item: unknown, tensors: Tensor[]): Trie<T
   let entry = from;
   if (Array.isArray(item)) {
     entry = entry.child(Array).child(item.length);
-    for (const each of item) entry = descend(entry, each, tensors);
+    for (const each of item) entry = descend(entry, each, tensors, deeper(depth));
   } else if (isPlainObject(item)) {
     entry = entry.child(Object).child(Object.keys(item).length);
-    for (const key of Object.keys(item)) entry = descend(entry.child(key), item[key], tensors);
+    for (const key of Object.keys(item)) entry = descend(entry.child(key), item[key], tensors, deeper(depth));
   } else if (ArrayBuffer.isView(item) || item instanceof Map || item instanceof Set) {
     // Known only by identity, it would give stale results once its contents changed.
     throw invalidArgument(

@@ -3,6 +3,7 @@ import {
   checkShape,
   compatible,
   type DType,
+  deeper,
   describeValue,
   formatSpec,
   invalidArgument,
@@ -61,6 +62,7 @@ function mapSpecs(
   given: unknown,
   visit: (spec: InputSpec, given: unknown, path: string) => unknown,
   path = "",
+  depth = 0,
 ): unknown {
   if (isSpec(tree)) return visit(tree, given, path);
   const keys = Object.keys(tree);
@@ -77,7 +79,13 @@ function mapSpecs(
   }
   const entries = Object.entries(tree).map(([key, item]) => [
     key,
-    mapSpecs(item, (given as Record<string, unknown>)[key], visit, path === "" ? key : `${path}.${key}`),
+    mapSpecs(
+      item,
+      (given as Record<string, unknown>)[key],
+      visit,
+      path === "" ? key : `${path}.${key}`,
+      deeper(depth),
+    ),
   ]);
   return Array.isArray(tree) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
 }

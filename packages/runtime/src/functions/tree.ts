@@ -1,3 +1,4 @@
+import { deeper } from "@tenspool/compiler";
 import { Tensor } from "../tensor/tensor.ts";
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
@@ -7,10 +8,12 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
 }
 
 /** Rebuilds nested arrays and plain objects with each of the other values replaced, in a fixed order. */
-export function mapLeaves(tree: unknown, replace: (leaf: unknown) => unknown): unknown {
-  if (Array.isArray(tree)) return tree.map((item) => mapLeaves(item, replace));
+export function mapLeaves(tree: unknown, replace: (leaf: unknown) => unknown, depth = 0): unknown {
+  if (Array.isArray(tree)) return tree.map((item) => mapLeaves(item, replace, deeper(depth)));
   if (!isPlainObject(tree)) return replace(tree);
-  return Object.fromEntries(Object.entries(tree).map(([key, item]) => [key, mapLeaves(item, replace)]));
+  return Object.fromEntries(
+    Object.entries(tree).map(([key, item]) => [key, mapLeaves(item, replace, deeper(depth))]),
+  );
 }
 
 export function mapTensors(tree: unknown, replace: (tensor: Tensor, position: number) => unknown): unknown {

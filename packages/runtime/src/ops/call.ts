@@ -1,4 +1,11 @@
-import { checkNumber, describeValue, invalidArgument, type Op, TenspoolError } from "@tenspool/compiler";
+import {
+  checkNumber,
+  deeper,
+  describeValue,
+  invalidArgument,
+  type Op,
+  TenspoolError,
+} from "@tenspool/compiler";
 import { apply } from "../dispatch/apply.ts";
 import { autocastInputs } from "../dispatch/autocast.ts";
 import { context } from "../dispatch/context.ts";
@@ -62,8 +69,8 @@ export function axisOption(op: string, options: AxisOptions, fallback: number): 
 }
 
 /** A trace keeps its attributes, so the caller's arrays are copied. */
-export function copied<List>(list: List): List {
-  return Array.isArray(list) ? (Array.from(list, copied) as List) : list;
+export function copied<List>(list: List, depth = 0): List {
+  return Array.isArray(list) ? (Array.from(list, (item) => copied(item, deeper(depth))) as List) : list;
 }
 
 export function checkFunction(op: string, value: unknown): void {

@@ -44,6 +44,19 @@ describe("cond", () => {
     expect(tp.jit(tp.grad(f))(tp.tensor(-4)).item()).toBe(3);
   });
 
+  test("a source that no branch connects gets null", () => {
+    const f = (x, y) =>
+      tp.cond(
+        y.greater(0),
+        () => x.mul(y.stopGradient()),
+        () => x,
+      );
+    for (const each of [f, tp.trace(f, [scalar, scalar])]) {
+      const gradients = tp.grad(([x, y]) => each(x, y))([tp.tensor(2), tp.tensor(3)]);
+      expect(gradients.map((gradient) => gradient?.item() ?? null)).toEqual([3, null]);
+    }
+  });
+
   test("branches must agree", () => {
     const f = tp.jit((x) =>
       tp.cond(

@@ -58,3 +58,20 @@ test.each([
 ])("%s", (message, action) => {
   expect(failure(action)).toBe(`InvalidArgument: ${message}`);
 });
+
+test("a list that contains itself is refused", () => {
+  const list = [];
+  list.push(list);
+  const x = tp.ones([1]);
+  const calls = [
+    () => tp.jit((y) => y)(list),
+    () => tp.jit(() => list)(),
+    () => tp.grad((y) => y)(list),
+    () => tp.trace((y) => y, list),
+    () => tp.runOp("sum", [x], { axis: list }),
+    () => x.sum({ axis: list }),
+  ];
+  expect(new Set(calls.map(failure))).toEqual(
+    new Set(["InvalidArgument: An array or object contains itself, or is nested over 256 deep."]),
+  );
+});
