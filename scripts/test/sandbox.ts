@@ -40,5 +40,5 @@ export function releaseManifest(clone) {
 /** Prints 19,22,43,50. */
 export const MATMUL_SCRIPT = `
   import * as tp from "tenspool";
-  console.log(tp.tensor([[1, 2], [3, 4]]).matmul(tp.tensor([[5, 6], [7, 8]])).toArray().join());
+  console.log(tp.tensor([[1, 2], [3, 4]]).matmul(tp.tensor([[5, 6], [7, 8]])).toTypedArray().join());
 `;
