@@ -1,3 +1,5 @@
+import { deeper } from "../errors.ts";
+
 const negativeZero = Symbol("-0");
 const endOfGroup = Symbol("end");
 
@@ -26,16 +28,17 @@ export class Trie<Value> {
   }
 
   /** Steps by content through arrays and plain objects, and by identity through all else. */
-  descend(data: unknown): Trie<Value> {
+  descend(data: unknown, depth = 0): Trie<Value> {
     if (typeof data !== "object" || data === null)
       return this.child(Object.is(data, -0) ? negativeZero : data);
     let node: Trie<Value>;
     if (Array.isArray(data)) {
       node = this.child(Array);
-      for (const item of data) node = node.descend(item);
+      for (const item of data) node = node.descend(item, deeper(depth));
     } else if (Object.getPrototypeOf(data) === Object.prototype) {
       node = this.child(Object);
-      for (const key in data) node = node.child(key).descend((data as Record<string, unknown>)[key]);
+      for (const key in data)
+        node = node.child(key).descend((data as Record<string, unknown>)[key], deeper(depth));
     } else return this.child(data);
     return node.child(endOfGroup);
   }
