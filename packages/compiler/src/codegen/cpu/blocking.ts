@@ -60,7 +60,11 @@ function splitDims({ dims, product }: Kernel): Pick<Blocking, "mode" | "dims"> {
 }
 
 /** Every task packs its share of both operands again, so tasks are few and near square. */
-function productTask({ batch, m, n, k }: NonNullable<Kernel["product"]>, threads: number): Pair {
+function productTask(
+  { batch, m, n, k }: NonNullable<Kernel["product"]>,
+  threads: number,
+  byRows: boolean,
+): Pair {
   const matrices = sizeOfShape(batch);
   const worthwhile = Math.max(1, Math.floor((matrices * m * n * k) / productTaskWork));
   const tasks = Math.min(
@@ -70,7 +74,7 @@ function productTask({ batch, m, n, k }: NonNullable<Kernel["product"]>, threads
   if (matrices >= tasks) return [m * Math.ceil(matrices / Math.min(worthwhile, 4 * tasks)), n];
   let [down, across] = [1, 1];
   while (matrices * down * across < tasks) {
-    if (m / down > n / across) down *= 2;
+    if (m / down > (byRows ? Math.min(32, n / across) : n / across)) down *= 2;
     else across *= 2;
   }
   return [Math.min(m, ceilTo(m / down, 4)), Math.min(n, ceilTo(n / across, 16))];
@@ -97,7 +101,9 @@ export function chooseBlocking(kernel: Kernel, threads: number, splitsRows: bool
   ];
 
   if (kernel.product) {
-    const task = productTask(kernel.product, threads);
+    // The forward product gave each thread some rows of a weight. Updating those keeps them in its cache.
+    const updatesVariable = kernel.body.some((each) => each.kind === "store" && each.access.buffer.variable);
+    const task = productTask(kernel.product, threads, updatesVariable);
     const width = evenShare(task[1], elements, 16);
     // A lone row of a tile can be worked on where it lies.
     return {
