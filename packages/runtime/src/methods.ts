@@ -1,3 +1,4 @@
+import { TenspoolError } from "@tenspool/compiler";
 import * as axes from "./ops/axes.ts";
 import { imag, real } from "./ops/complex.ts";
 import * as elementwise from "./ops/elementwise.ts";
@@ -41,6 +42,15 @@ export interface TensorMethods
     MethodsOf<typeof tolerance>,
     MethodsOf<typeof others> {}
 
+/** Left to JavaScript, `loss < best` would compare NaN, and be false without a word. */
+function toPrimitive(x: Tensor, hint: string): string {
+  if (hint !== "number") return format(x);
+  throw new TenspoolError(
+    "InvalidArgument",
+    "A tensor is not a number. Use ops such as mul() and less(), or read it with item().",
+  );
+}
+
 const methods = {
   ...axes,
   ...elementwise,
@@ -56,7 +66,9 @@ const methods = {
   ...statistics,
   ...tolerance,
   ...others,
+  toJSON: toArray,
   toString: format,
+  [Symbol.toPrimitive]: toPrimitive,
   [Symbol.for("nodejs.util.inspect.custom")]: format,
 } as unknown as Record<string | symbol, (x: Tensor, ...rest: unknown[]) => unknown>;
 

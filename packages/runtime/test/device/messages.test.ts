@@ -76,3 +76,12 @@ test("a list that contains itself is refused", () => {
     new Set(["InvalidArgument: An array or object contains itself, or is nested over 256 deep."]),
   );
 });
+
+test("a tensor passes for text and for JSON, but not for a number", () => {
+  const x = tp.tensor([3]);
+  expect(`${x}`).toMatch(/^Tensor float32\[1\] on .* \[3\]$/);
+  expect(JSON.stringify({ x })).toBe('{"x":[3]}');
+  expect(failure(() => x > 1)).toBe(
+    "InvalidArgument: A tensor is not a number. Use ops such as mul() and less(), or read it with item().",
+  );
+});
