@@ -1,6 +1,6 @@
-import type { Combiner, ScalarFunction } from "../ops/formula.ts";
 import type { DType } from "../types/dtype.ts";
 import type { Scalar } from "../types/scalar.ts";
+import type { Combiner, ScalarFunction } from "./formula.ts";
 
 /** Memory that a program names; the planner gives it a place. Identity matters. */
 export interface Buffer {

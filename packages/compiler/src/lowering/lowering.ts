@@ -1,8 +1,8 @@
 import type { Fault } from "../errors.ts";
 import type { Graph } from "../graph/graph.ts";
+import { conversion } from "../kernel/conversion.ts";
+import type { Combiner, ScalarFunction } from "../kernel/formula.ts";
 import type { Access, Buffer, Indirection, Merge } from "../kernel/kernel.ts";
-import { conversion } from "../ops/conversion.ts";
-import type { Combiner, ScalarFunction } from "../ops/formula.ts";
 import type { DType } from "../types/dtype.ts";
 import type { Scalar } from "../types/scalar.ts";
 import { type ConcreteSpec, sizeOfShape } from "../types/shape.ts";

@@ -1,5 +1,6 @@
 import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
+import { type ScalarFunction, scalarFunction } from "../kernel/formula.ts";
 import { type DType, dtypes, isComplex } from "../types/dtype.ts";
 import { ranges } from "../types/scalar.ts";
 import { checkInteger, normalizeAxis, type Shape } from "../types/shape.ts";
@@ -17,7 +18,6 @@ import {
   notEqual,
   where,
 } from "./elementwise/index.ts";
-import { type ScalarFunction, scalarFunction } from "./formula.ts";
 import { gather, scatter } from "./indexing.ts";
 import { along, concat, window } from "./slicing.ts";
 import { broadcastTo, convert, moveAxis } from "./views.ts";

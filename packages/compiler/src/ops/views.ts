@@ -1,5 +1,6 @@
 import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
+import { scalarFunction } from "../kernel/formula.ts";
 import { broadcastView, partView, transposeView } from "../lowering/view.ts";
 import { type DType, isComplex, partOf } from "../types/dtype.ts";
 import {
@@ -15,7 +16,6 @@ import {
 } from "../types/shape.ts";
 import { interleave, partsOf, partwise } from "./complex.ts";
 import { composite, type Emitter, firstDType, firstShape, primitive } from "./define.ts";
-import { scalarFunction } from "./formula.ts";
 
 const eitherPart = primitive({
   name: "eitherPart",

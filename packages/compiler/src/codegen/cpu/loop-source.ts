@@ -1,6 +1,6 @@
-import { allConversions } from "../../ops/conversion.ts";
+import { allConversions } from "../../kernel/conversion.ts";
+import { defineInCxx, type ScalarFunction } from "../../kernel/formula.ts";
 import { elementwiseFunctions } from "../../ops/elementwise/define.ts";
-import { defineInCxx, type ScalarFunction } from "../../ops/formula.ts";
 import { sortKeyFunctions } from "../../ops/sorting.ts";
 import "../../ops/index.ts";
 import { combiningOps } from "../../ops/reductions.ts";

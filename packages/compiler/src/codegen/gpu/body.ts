@@ -1,5 +1,5 @@
+import { defineInCxx, type ScalarFunction } from "../../kernel/formula.ts";
 import type { Access, Indirection, Instruction, Kernel, Level } from "../../kernel/kernel.ts";
-import { defineInCxx, type ScalarFunction } from "../../ops/formula.ts";
 import { type DType, dtypes } from "../../types/dtype.ts";
 import { isPacked } from "./layout.ts";
 import type { Parameters } from "./parameters.ts";

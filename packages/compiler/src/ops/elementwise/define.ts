@@ -2,13 +2,13 @@ import { invalidArgument } from "../../errors.ts";
 import { specsOf } from "../../graph/builder.ts";
 import type { Value } from "../../graph/graph.ts";
 import type { Op } from "../../graph/op.ts";
+import { type Formulas, formulaFor, type ScalarFunction, scalarFunction } from "../../kernel/formula.ts";
 import { type DType, dtypeNames, isComplex, isInexact, partOf, widenHalf } from "../../types/dtype.ts";
 import { isScalar, type Scalar, weakDType } from "../../types/scalar.ts";
 import { broadcastShapes, promoteSpecs, sameNumbers, type TensorSpec } from "../../types/shape.ts";
 import { interleave, type Parts, partsOf } from "../complex.ts";
 import { filled } from "../constants.ts";
 import { type Emitter, primitive } from "../define.ts";
-import { type Formulas, formulaFor, type ScalarFunction, scalarFunction } from "../formula.ts";
 import { alignBatched, broadcastTo, convert } from "../views.ts";
 
 export interface Definition {
