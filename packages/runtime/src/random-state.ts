@@ -1,6 +1,6 @@
 import { TenspoolError } from "@tenspool/compiler";
 import type { Device } from "./device/device.ts";
-import { context } from "./dispatch/context.ts";
+import { context, untracked } from "./dispatch/context.ts";
 import { tensor } from "./ops/creation.ts";
 import type { Tensor } from "./tensor/tensor.ts";
 import { type Variable, variable } from "./variable.ts";
@@ -17,7 +17,7 @@ function startingState(device: Device): Tensor {
 export function randomState(device: Device): Variable {
   let state = states.get(device);
   if (state === undefined) {
-    state = variable(startingState(device), { trainable: false });
+    state = untracked(() => variable(startingState(device), { trainable: false }));
     states.set(device, state);
   }
   return state;

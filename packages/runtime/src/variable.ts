@@ -6,7 +6,7 @@ import { context, untracked } from "./dispatch/context.ts";
 import { Setting } from "./dispatch/setting.ts";
 import { addon } from "./native/addon.ts";
 import { call, checkOptions } from "./ops/call.ts";
-import { isTraced, to, withRowMajorBuffer } from "./ops/transfer.ts";
+import { to, withRowMajorBuffer } from "./ops/transfer.ts";
 import { rowMajorLayout } from "./tensor/layout.ts";
 import { checkTensor, type TensorLike, toOperand } from "./tensor/operand.ts";
 import { deviceOf, Tensor } from "./tensor/tensor.ts";
@@ -88,7 +88,9 @@ export class Variable extends Tensor {
 
 export function variable(initial: Tensor, options: VariableOptions = {}): Variable {
   const { trainable = true } = checkOptions("variable", options, ["trainable"]);
-  if (isTraced(checkTensor("variable", initial))) {
+  checkTensor("variable", initial);
+  // It would be made once, and then keep its value from call to call.
+  if (context.tracer !== undefined) {
     throw new TenspoolError(
       "FailedPrecondition",
       "variable: a traced value cannot start a variable. Make variables and modules outside the function.",

@@ -102,3 +102,17 @@ function accumulating(name: string, combine: typeof add): Emitter<void> {
 
 export const assignAdd = accumulating("assignAdd", add);
 export const assignSub = accumulating("assignSub", sub);
+
+/**
+ * A variable's new value, given its last one first. A tape credits every read to the variable itself, and with
+ * this a branch or a loop body, which is differentiated as a graph, does the same.
+ */
+export const supersede = composite({
+  name: "supersede",
+  arity: 2,
+  dtypes: firstDType,
+  shapes: firstShape,
+  connects: (input) => input === 0,
+  gradient: ({ cotangents: [g] }) => [g, null],
+  decompose: ([, value]) => [value],
+});

@@ -7,7 +7,7 @@ export * from "./contraction/products.ts";
 export { cond, whileLoop } from "./control-flow.ts";
 export { arange, full, fullLike, linspace } from "./creation.ts";
 export { customGradient } from "./custom-gradient.ts";
-export { assert, assign, assignAdd, assignSub, write } from "./effects.ts";
+export { assert, assign, assignAdd, assignSub, supersede, write } from "./effects.ts";
 export * from "./elementwise/index.ts";
 export { gatherElements, oneHot, take, takeAlongAxis } from "./indexing.ts";
 export * from "./joining.ts";

@@ -36,7 +36,7 @@ function conform(gradient: Value | null | undefined, { shape, dtype }: Value): V
  * The inputs into which a gradient may flow. A vjp takes all of its op's values and reads few. Even zeros must
  * stay out of the others: they would reach what a tape has let go of, and turn an infinity into NaN.
  */
-function connectedInputs({ op, inputs, attrs }: Node): boolean[] {
+function connectedInputs({ op, attrs }: Node, inputs: readonly Value[]): boolean[] {
   if (op !== vjp.op) return inputs.map((_, input) => connects(op, input, attrs));
   return inputsRead(singleOpGraph(op, specsOf(inputs), attrs), specsOf(inputs));
 }
@@ -58,7 +58,10 @@ export function pullback(
   const keys = (values: readonly Value[]): (Value | undefined)[] =>
     values.map((value) => (isInexact(value.dtype) ? value : undefined));
   const entries = graph.nodes.map((node) => {
-    const connected = connectedInputs(node);
+    const connected = connectedInputs(
+      node,
+      node.inputs.map((value) => outer.get(value) as Value),
+    );
     const inputs = keys(node.inputs).map((key, input) => (connected[input] ? key : undefined));
     return { node, inputs, outputs: keys(node.outputs) };
   });

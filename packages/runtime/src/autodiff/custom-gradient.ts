@@ -2,13 +2,12 @@ import { compatible, formatSpec, invalidArgument, ops } from "@tenspool/compiler
 import { apply } from "../dispatch/apply.ts";
 import { context, type Recorder, withContext } from "../dispatch/context.ts";
 import { Traced } from "../functions/traced.ts";
-import { mapTensors, tensorsIn } from "../functions/tree.ts";
+import { mapTensors, tensorsIn, withValues } from "../functions/tree.ts";
 import { checkFunction } from "../ops/call.ts";
 import { zerosLike } from "../ops/creation.ts";
 import { stopGradient } from "../ops/manipulation.ts";
 import { checkTensor, type Operand } from "../tensor/operand.ts";
 import { deviceOf, Tensor } from "../tensor/tensor.ts";
-import { Variable } from "../variable.ts";
 
 export interface WithGradient<Value> {
   /** A tensor, or arrays and objects of them. */
@@ -19,7 +18,7 @@ export interface WithGradient<Value> {
 
 /** Refuses a watched tensor that comes in by the side: its gradient would be lost without a word. */
 function boundary(inputs: readonly Tensor[]): Recorder {
-  const tapes = context.recorders;
+  const tapes = [...context.recorders, ...context.laterTapes];
   const inside = new Set(inputs.map((input) => input.key));
   const pass = (operands: readonly Operand[], outputs: readonly Tensor[]): void => {
     if (
@@ -71,7 +70,7 @@ export function customGradient<Args extends unknown[] = Tensor[], Value = Tensor
   checkFunction("customGradient", f);
   return (...given) => {
     // The gradient runs later, and must see the values that the function saw.
-    const args = mapTensors(given, (tensor) => (tensor instanceof Variable ? tensor.read() : tensor)) as Args;
+    const args = withValues(given);
     const inputs = tensorsIn(args);
     // The tapes still see the ops, since a higher order has to differentiate what the gradient takes from them.
     const { value, gradient } =

@@ -111,6 +111,8 @@ function seedFor(target: Tensor, given: Tensor | undefined): Tensor {
 export class GradientTape {
   #recording: Recording | undefined;
   readonly #persistent: boolean;
+  /** The trace, if any, in which it was first used. */
+  #home: { readonly tracer: unknown } | undefined;
 
   constructor(options: TapeOptions = {}) {
     const { persistent = false, watchVariables = true } = checkOptions("GradientTape", options, [
@@ -209,6 +211,13 @@ export class GradientTape {
   }
 
   #open(): Recording {
+    this.#home ??= { tracer: context.tracer };
+    if (this.#home.tracer !== context.tracer) {
+      throw new TenspoolError(
+        "FailedPrecondition",
+        "A tape cannot be used both inside and outside a traced function or branch. Call record() around it, or make the tape inside it.",
+      );
+    }
     if (this.#recording !== undefined) return this.#recording;
     throw new TenspoolError(
       "FailedPrecondition",

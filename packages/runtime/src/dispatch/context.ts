@@ -31,6 +31,8 @@ export interface KernelRun {
 export interface Context {
   tracer: Tracer | undefined;
   recorders: readonly Recorder[];
+  /** Those that will see the ops only when the present trace is replayed. */
+  laterTapes: readonly Pick<Recorder, "follows">[];
   /** The half float in which products are to be computed. */
   autocast: DType | undefined;
   /** Where a profile is gathered. */
@@ -38,6 +40,7 @@ export interface Context {
 }
 
 export const context: Context = {
+  laterTapes: [],
   tracer: undefined,
   recorders: [],
   autocast: undefined,
@@ -61,5 +64,5 @@ export function withContext<Result>(change: Partial<Context>, body: () => Result
 
 /** Runs ops for real and unseen, even inside a trace or under a tape. */
 export function untracked<Result>(body: () => Result): Result {
-  return withContext({ tracer: undefined, recorders: [] }, body);
+  return withContext({ tracer: undefined, recorders: [], laterTapes: [] }, body);
 }

@@ -66,7 +66,10 @@ export class Tracer {
     const resultCount = outputs.length - updates.length;
     updates.forEach((position, each) => {
       const binding = this.#bind(inputs[position] as Tensor);
-      binding.current = outputs[resultCount + each];
+      const value = outputs[resultCount + each];
+      binding.current = this.#parent
+        ? this.builder.add(ops.supersede.op, [binding.current, value], undefined)[0]
+        : value;
       this.builder.add(ops.write.op, [binding.input, binding.current], undefined);
     });
     return outputs.slice(0, resultCount).map((value) => this.#wrap(value));

@@ -26,6 +26,7 @@ const madeByTracing: readonly { op: unknown }[] = [
   ops.customGradient,
   ops.sized,
   ops.sizedDraw,
+  ops.supersede,
   ops.vjp,
   ops.whileLoop,
   ops.write,

@@ -15,9 +15,9 @@ import { zeros } from "../ops/creation.ts";
 import { isTraced } from "../ops/transfer.ts";
 import { checkTensor } from "../tensor/operand.ts";
 import { deviceOf, type Tensor } from "../tensor/tensor.ts";
-import { Variable } from "../variable.ts";
+import type { Variable } from "../variable.ts";
 import { Traced } from "./traced.ts";
-import { mapTensors, sameStructure, tensorsIn } from "./tree.ts";
+import { mapTensors, sameStructure, tensorsIn, withValues } from "./tree.ts";
 
 function checkCondition(op: string, condition: unknown): Tensor {
   const { layout } = checkTensor(op, condition);
@@ -64,7 +64,8 @@ function unpack(structure: unknown, outputs: readonly Tensor[], written: readonl
 /** Runs one of two functions. When traced, both must give the same dtypes and shapes. */
 export function cond<Result>(condition: Tensor, ifTrue: () => Result, ifFalse: () => Result): Result {
   for (const f of [ifTrue, ifFalse]) checkFunction("cond", f);
-  if (!isTraced(checkCondition("cond", condition))) return condition.item() ? ifTrue() : ifFalse();
+  if (!isTraced(checkCondition("cond", condition)))
+    return withValues(condition.item() ? ifTrue() : ifFalse());
   const traces = [ifTrue, ifFalse].map((branch) => Traced.of(() => branch(), context.tracer));
   checkStructure("cond", "the results of both branches", traces[0].result, traces[1].result);
   const { written, all } = environmentOf(traces);
@@ -129,17 +130,15 @@ export function whileLoop<State>(
     );
   }
   const holds = (state: State): Tensor => checkCondition("whileLoop", condition(state));
-  const values = (state: State): State =>
-    mapTensors(state, (tensor) => (tensor instanceof Variable ? tensor.read() : tensor)) as State;
   const step = (state: State): State => {
-    const next = values(body(state));
+    const next = withValues(body(state));
     checkStructure("whileLoop", "the state before and after the body", state, next);
     const [before, after] = [state, next].map((each) => tensorsIn(each).map((tensor) => tensor.layout));
     checkSameSpecs("whileLoop", keepsState, before, after);
     return next;
   };
 
-  let state = values(initial);
+  let state = withValues(initial);
   const { tracer } = context;
   const [first] = tensorsIn(state);
   if (tracer !== undefined)

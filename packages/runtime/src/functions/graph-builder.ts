@@ -35,7 +35,7 @@ export class GraphBuilder {
   build<Result>(result: Result): TracedFunction<Result> {
     const traced = new Traced(this.#open(), result);
     this.#tracer = undefined;
-    return functionOf(traced, this.#inputs);
+    return functionOf(() => traced, this.#inputs);
   }
 
   #open(): Tracer {

@@ -6,7 +6,7 @@ import { Layout } from "../tensor/layout.ts";
 import { deviceOf, leakedError, Tensor } from "../tensor/tensor.ts";
 import { Variable } from "../variable.ts";
 import { Traced } from "./traced.ts";
-import { isPlainObject, mapTensors } from "./tree.ts";
+import { isPlainObject, mapTensors, withValues } from "./tree.ts";
 
 const mostTraces = 64;
 const tracesBeforeWarning = 16;
@@ -31,8 +31,19 @@ function descend(from: Trie<Traced[]>, item: unknown, tensors: Tensor[], depth =
       "jit",
       `an argument cannot be a ${item.constructor.name}. Pass tensors, alone or in arrays and plain objects.`,
     );
-  } else entry = entry.descend(item);
+  } else entry = descendFields(entry.descend(item), item, new Set());
   return entry;
+}
+
+/** A trace captures the tensors in an object's fields, so putting another there, or another layer, is a new signature. */
+function descendFields(from: Trie<Traced[]>, item: unknown, seen: Set<unknown>): Trie<Traced[]> {
+  if (item instanceof Tensor) return from.child(item);
+  if (typeof item !== "object" || item === null || ArrayBuffer.isView(item) || seen.has(item)) return from;
+  seen.add(item);
+  return Object.values(item).reduce(
+    (entry: Trie<Traced[]>, field) => descendFields(entry, field, seen),
+    from,
+  );
 }
 
 export interface CompiledFunction<Args extends unknown[], Result> {
@@ -53,7 +64,7 @@ export function jit<Args extends unknown[] = Tensor[], Result = Tensor>(
   let traceCount = 0;
 
   const traceAgain = (args: Args): Traced => {
-    if (++traceCount % mostTraces === 0) cache = new Trie();
+    if (++traceCount % (mostTraces + 1) === 0) cache = new Trie();
     if (traceCount === tracesBeforeWarning) {
       const advice = "Pass numbers that change as tensors, and keep to a few shapes.";
       process.emitWarning(
@@ -81,12 +92,14 @@ export function jit<Args extends unknown[] = Tensor[], Result = Tensor>(
 
   const run = (...args: Args): Result => {
     const tensors: Tensor[] = [];
-    return isObserved() ? f(...args) : (tracedFor(args, tensors).run(tensors) as Result);
+    return isObserved() ? withValues(f(...args)) : (tracedFor(args, tensors).run(tensors) as Result);
   };
   return Object.assign(run, {
     async async(...args: Args): Promise<Result> {
       const tensors: Tensor[] = [];
-      return isObserved() ? f(...args) : (tracedFor(args, tensors).runInBackground(tensors) as Result);
+      return isObserved()
+        ? withValues(f(...args))
+        : (tracedFor(args, tensors).runInBackground(tensors) as Result);
     },
   });
 }

@@ -10,7 +10,8 @@ import {
   type TensorSpec,
 } from "@tenspool/compiler";
 import { findDevice } from "../device/device.ts";
-import { isObserved } from "../dispatch/context.ts";
+import { context, isObserved, withContext } from "../dispatch/context.ts";
+import type { Tracer } from "../dispatch/tracer.ts";
 import { checkOptions, copied } from "../ops/call.ts";
 import { checkTensor } from "../tensor/operand.ts";
 import { deviceOf, type Tensor } from "../tensor/tensor.ts";
@@ -90,11 +91,12 @@ function mapSpecs(
   return Array.isArray(tree) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
 }
 
+/** `current` gives the trace for the present modes and frozen variables. */
 export function functionOf<Result, Args extends unknown[]>(
-  traced: Traced,
+  current: () => Traced,
   specs: readonly Specs[],
 ): TracedFunction<Result, Args> {
-  const tensorsOf = (args: Args): Tensor[] => {
+  const tensorsOf = (traced: Traced, args: Args): Tensor[] => {
     const tensors: Tensor[] = [];
     mapSpecs(specs, args, (spec, arg, path) => {
       const tensor = checkTensor(`call: argument ${path}`, arg);
@@ -114,22 +116,35 @@ export function functionOf<Result, Args extends unknown[]>(
     });
     return tensors;
   };
-  const run = (...args: Args): Result =>
-    (isObserved() ? traced.replay(tensorsOf(args)) : traced.run(tensorsOf(args))) as Result;
-  const graph = describeGraph(traced.graph);
+  const call = (args: Args, background: boolean): Result => {
+    const traced = current();
+    const tensors = tensorsOf(traced, args);
+    if (isObserved()) return traced.replay(tensors) as Result;
+    return (background ? traced.runInBackground(tensors) : traced.run(tensors)) as Result;
+  };
   const specOf = ({ spec: { dtype, shape } }: { spec: TensorSpec }): TensorSpec => ({
     dtype,
     shape: copied(shape),
   });
-  return Object.assign(run, {
-    async: async (...args: Args) =>
-      isObserved() ? run(...args) : (traced.runInBackground(tensorsOf(args)) as Result),
-    inputs: traced.graph.inputs.slice(0, traced.graph.inputs.length - traced.captured.length).map(specOf),
-    outputs: traced.graph.outputs.map(specOf),
-    graph,
-    toDot: () => toDot(graph),
+  const { graph, captured } = current();
+  const described = (): GraphInfo => describeGraph(current().graph);
+  const fn = Object.assign((...args: Args) => call(args, false), {
+    async: async (...args: Args) => call(args, true),
+    inputs: graph.inputs.slice(0, graph.inputs.length - captured.length).map(specOf),
+    toDot: () => toDot(described()),
   });
+  return Object.defineProperties(fn, {
+    outputs: { enumerable: true, get: () => current().graph.outputs.map(specOf) },
+    graph: { enumerable: true, get: described },
+  }) as typeof fn & Pick<TracedFunction<Result, Args>, "outputs" | "graph">;
 }
+
+const mostVariants = 8;
+
+/** A traced function may be differentiated at any later time. */
+const anyTape = {
+  follows: (operand: unknown): boolean => operand instanceof Variable && operand.trainable && !operand.frozen,
+};
 
 /** Runs `f` once, on tensors without values, and gives a function that serves every shape that the specs allow. */
 export function trace<Args extends unknown[] = Tensor[], Result = Tensor>(
@@ -141,8 +156,15 @@ export function trace<Args extends unknown[] = Tensor[], Result = Tensor>(
   if (typeof f !== "function" || !Array.isArray(specs))
     throw invalidArgument("trace", "needs a function and an array of specs, one per argument.");
   const checked = mapSpecs(specs, specs, checkSpec) as TensorSpec[];
-  const traced = Traced.of((tracer) =>
-    f(...(mapSpecs(checked, checked, (spec) => tracer.declare(spec as TensorSpec, device)) as Args)),
-  );
-  return functionOf(traced, checked);
+  const { autocast } = context;
+  const body = (tracer: Tracer): Result =>
+    f(...(mapSpecs(checked, checked, (spec) => tracer.declare(spec as TensorSpec, device)) as Args));
+  let variants: Traced[] = [];
+  return functionOf(() => {
+    const known = variants.find((variant) => variant.current);
+    if (known !== undefined) return known;
+    const traced = withContext({ autocast, recorders: [], laterTapes: [anyTape] }, () => Traced.of(body));
+    variants = [traced, ...variants].slice(0, mostVariants);
+    return traced;
+  }, checked);
 }

@@ -1,7 +1,7 @@
 import { type Graph, interpret, invalidArgument, type Op, ops, Trie, type Value } from "@tenspool/compiler";
 import type { Device } from "../device/device.ts";
 import { apply } from "../dispatch/apply.ts";
-import { withContext } from "../dispatch/context.ts";
+import { context, withContext } from "../dispatch/context.ts";
 import { Executable } from "../dispatch/executable.ts";
 import { Tracer } from "../dispatch/tracer.ts";
 import type { Layout } from "../tensor/layout.ts";
@@ -20,7 +20,7 @@ export class Traced {
   readonly written: ReadonlyMap<Tensor, Value>;
   /** What the function returned, with symbolic tensors. */
   readonly result: unknown;
-  readonly #guards: readonly (() => boolean)[];
+  readonly #guards: ReadonlyMap<object, () => boolean>;
   #programs = new Trie<Executable>();
   #programCount = 0;
 
@@ -30,13 +30,16 @@ export class Traced {
     this.device = tracer.device;
     this.captured = tracer.captured;
     this.written = tracer.written;
-    this.#guards = [...tracer.guards.values()];
+    this.#guards = new Map(tracer.guards);
   }
 
   /** `body` declares the inputs and then calls the function. */
   static of(body: (tracer: Tracer) => unknown, parent?: Tracer): Traced {
     const tracer = new Tracer(parent);
-    const returned = withContext({ tracer, recorders: [] }, () => body(tracer));
+    const returned = withContext(
+      { tracer, recorders: [], laterTapes: [...context.laterTapes, ...context.recorders] },
+      () => body(tracer),
+    );
     if (returned instanceof Promise) {
       throw invalidArgument("jit", "the function must be synchronous: ops after an await are not traced.");
     }
@@ -45,7 +48,7 @@ export class Traced {
 
   /** Whether every setting that the trace read is as it was. */
   get current(): boolean {
-    for (const holds of this.#guards) if (!holds()) return false;
+    for (const holds of this.#guards.values()) if (!holds()) return false;
     return true;
   }
 
@@ -77,6 +80,9 @@ export class Traced {
     run = (op: Op, inputs: readonly Tensor[], attrs: unknown): Tensor[] =>
       apply(op, inputs, attrs, this.device),
   ): unknown {
+    const outer = context.tracer?.guards;
+    for (const [subject, holds] of outer ? this.#guards : [])
+      if (!outer?.has(subject)) outer?.set(subject, holds);
     const inputs = declared.concat(this.captured);
     const variables = new Map<Value, Variable>();
     const values = inputs.map((input, position) => {

@@ -1,5 +1,6 @@
 import { deeper } from "@tenspool/compiler";
 import { Tensor } from "../tensor/tensor.ts";
+import { Variable } from "../variable.ts";
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== "object" || value === null) return false;
@@ -39,4 +40,10 @@ export function sameStructure(a: unknown, b: unknown): boolean {
       ([key, item], position) => key === second[position][0] && sameStructure(item, second[position][1]),
     )
   );
+}
+
+/** The tree with each variable replaced by its present value. */
+export function withValues<Tree>(tree: Tree): Tree {
+  if (!tensorsIn(tree).some((tensor) => tensor instanceof Variable)) return tree;
+  return mapTensors(tree, (tensor) => (tensor instanceof Variable ? tensor.read() : tensor)) as Tree;
 }

@@ -18,7 +18,8 @@ function dropping(op: string, dims: number): Drop {
   return (x, probability = 0.5, options = {}) => {
     const { training = true } = checkOptions(op, options, ["training"]);
     checkTensor(op, x);
-    if (checkNumber(op, "the probability", probability, 0, 1) === 0 || !training) return x;
+    if (checkNumber(op, "the probability", probability, 0, 1) === 0 || !training)
+      return call(ops.identity, [x], undefined);
     if (dims > 0 && x.rank !== dims + 1 && x.rank !== dims + 2) {
       throw invalidArgument(
         op,

@@ -1,5 +1,6 @@
 import { TenspoolError } from "@tenspool/compiler";
-import { context } from "../dispatch/context.ts";
+import { context, untracked } from "../dispatch/context.ts";
+import { Setting } from "../dispatch/setting.ts";
 import { checkNumber } from "../ops/call.ts";
 import { tensor } from "../ops/creation.ts";
 import { type Variable, variable } from "../variable.ts";
@@ -8,7 +9,7 @@ import { type Variable, variable } from "../variable.ts";
 export class ParameterGroup<Settings> {
   readonly parameters: readonly Variable[];
   readonly settings: Settings;
-  #learningRate: number;
+  readonly #learningRate: Setting<number>;
   /** Per device. As a variable, the rate can change under a compiled step. */
   readonly #rates = new Map<string, Variable>();
 
@@ -16,11 +17,11 @@ export class ParameterGroup<Settings> {
   constructor(parameters: readonly Variable[], settings: Settings, learningRate: number) {
     this.parameters = parameters;
     this.settings = settings;
-    this.#learningRate = checkNumber("optimizer", "learningRate", learningRate, 0);
+    this.#learningRate = new Setting(checkNumber("optimizer", "learningRate", learningRate, 0));
   }
 
   get learningRate(): number {
-    return this.#learningRate;
+    return this.#learningRate.get();
   }
 
   set learningRate(rate: number) {
@@ -30,7 +31,7 @@ export class ParameterGroup<Settings> {
         "Set learningRate between calls of a compiled step: inside, it would be set only when traced.",
       );
     }
-    this.#learningRate = checkNumber("optimizer", "learningRate", rate, 0);
+    this.#learningRate.set(checkNumber("optimizer", "learningRate", rate, 0));
     for (const stored of this.#rates.values()) stored.assign(rate);
   }
 
@@ -38,7 +39,9 @@ export class ParameterGroup<Settings> {
   rateOn(device: string): Variable {
     let rate = this.#rates.get(device);
     if (rate === undefined) {
-      rate = variable(tensor(this.#learningRate, { dtype: "float64", device }), { trainable: false });
+      rate = untracked(() =>
+        variable(tensor(this.learningRate, { dtype: "float64", device }), { trainable: false }),
+      );
       this.#rates.set(device, rate);
     }
     return rate;

@@ -1,7 +1,7 @@
 import { compatible, describeValue, formatSpec, invalidArgument, isFloat } from "@tenspool/compiler";
 import { checkLoss } from "../autodiff/grad.ts";
 import { GradientTape } from "../autodiff/tape.ts";
-import { untracked } from "../dispatch/context.ts";
+import { context, untracked } from "../dispatch/context.ts";
 import { checkNumber, checkOptions } from "../ops/call.ts";
 import { matchState, type StateDict } from "../state-dict.ts";
 import { checkTensor } from "../tensor/operand.ts";
@@ -26,12 +26,11 @@ export interface ApplyOptions {
   readonly clipValue?: number;
 }
 
-export abstract class Optimizer<Options extends OptimizerOptions> {
+export abstract class Optimizer<Options extends OptimizerOptions = OptimizerOptions> {
   readonly groups: readonly ParameterGroup<Required<Options>>[];
   readonly parameters: readonly Variable[];
   readonly #followers: ParameterGroup<Required<Options>>[] = [];
   readonly #state = new Map<Variable, Record<string, Variable>>();
-  #learningRate: number;
 
   protected constructor(
     name: string,
@@ -42,6 +41,11 @@ export abstract class Optimizer<Options extends OptimizerOptions> {
     if (!Array.isArray(parameters) || parameters.length === 0) {
       throw invalidArgument(name, "needs an array of variables, such as model.parameters(), or of groups.");
     }
+    if (context.tracer !== undefined)
+      throw invalidArgument(
+        name,
+        "make it outside the traced function, since its state lasts from call to call.",
+      );
     const known = Object.keys(defaults) as (keyof Options & string)[];
     const over = (base: Required<Options>, given: Options): Required<Options> => ({
       ...base,
@@ -61,7 +65,6 @@ export abstract class Optimizer<Options extends OptimizerOptions> {
         return group;
       },
     );
-    this.#learningRate = shared.learningRate as number;
     this.parameters = this.groups.flatMap((group) => group.parameters);
     const wrong = this.parameters.findIndex((each) => !(each instanceof Variable) || !isFloat(each.dtype));
     if (wrong >= 0)
@@ -75,12 +78,14 @@ export abstract class Optimizer<Options extends OptimizerOptions> {
 
   /** The rate of the groups that were given none of their own. A compiled step sees a new one at once. */
   get learningRate(): number {
-    return this.#followers[0]?.learningRate ?? this.#learningRate;
+    return (this.#followers[0] ?? this.groups[0]).learningRate;
   }
 
   set learningRate(rate: number) {
+    if (this.#followers.length === 0) {
+      throw invalidArgument("learningRate", "every group has a rate of its own. Set groups[i].learningRate.");
+    }
     for (const group of this.#followers) group.learningRate = rate;
-    this.#learningRate = rate;
   }
 
   gradients(loss: () => Tensor): { value: Tensor; gradients: Gradients } {
