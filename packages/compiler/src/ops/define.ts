@@ -2,7 +2,7 @@ import { emit } from "../graph/builder.ts";
 import type { Value } from "../graph/graph.ts";
 import type { Composite, Op, Primitive } from "../graph/op.ts";
 import type { DType } from "../types/dtype.ts";
-import type { Shape, TensorSpec } from "../types/shape.ts";
+import { normalizeAxis, type Shape, type TensorSpec } from "../types/shape.ts";
 
 /** Adds the op to the graph under construction, and gives its first output. */
 export interface Emitter<Attrs> {
@@ -27,4 +27,12 @@ export function firstDType([input]: readonly TensorSpec[]): DType[] {
 
 export function firstShape([shape]: readonly Shape[]): Shape[] {
   return [shape];
+}
+
+/** The shape rule of an op that works along one axis and keeps its input's shape. */
+export function shapeWithAxis(op: string): (shapes: readonly Shape[], attrs: { axis: number }) => Shape[] {
+  return ([shape], { axis }) => {
+    normalizeAxis(op, axis, shape.length);
+    return [shape];
+  };
 }

@@ -1,7 +1,7 @@
 import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
 import type { GradientRule, Primitive } from "../graph/op.ts";
-import { type DType, isComplex, isFloat, isInexact, widenHalf } from "../types/dtype.ts";
+import { type DType, isComplex, isFloat, isInexact, ordered, widenHalf } from "../types/dtype.ts";
 import { ranges, type Scalar } from "../types/scalar.ts";
 import { type Axes, formatShape, normalizeAxes, type Shape, sizeOfShape } from "../types/shape.ts";
 import { partwise } from "./complex.ts";
@@ -134,7 +134,7 @@ export function reduction<Attrs extends ReduceAttrs = ReduceAttrs>(
     defaults: { keepDims: false, ...defaults } as Partial<Attrs>,
     widens: true,
     dtypes([x], attrs) {
-      if (needsElements && isComplex(x.dtype)) throw invalidArgument(name, `${x.dtype} has no order.`);
+      if (needsElements) ordered(name, x.dtype);
       return [dtype(x.dtype, attrs)];
     },
     shapeAtAnyRank: ({ axis, keepDims }) => (axis === undefined && !keepDims ? [] : undefined),

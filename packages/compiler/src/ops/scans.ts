@@ -1,5 +1,5 @@
 import type { Value } from "../graph/graph.ts";
-import { type DType, isComplex } from "../types/dtype.ts";
+import { type DType, isComplex, ordered } from "../types/dtype.ts";
 import { normalizeAxis } from "../types/shape.ts";
 import { partwise } from "./complex.ts";
 import { coordinates, filled } from "./constants.ts";
@@ -9,7 +9,6 @@ import { add, greaterEqual, maximum, minimum, mul, sub, where } from "./elementw
 import { gather, scatter } from "./indexing.ts";
 import { isExtreme, widened } from "./reductions.ts";
 import { concat, reversed } from "./slicing.ts";
-import { ordered } from "./sorting.ts";
 import { broadcastTo, convert, moveAxis } from "./views.ts";
 
 /** Combines each element with the one 1, 2, 4, ... places before it: the same kernel, log n times. */

@@ -1,6 +1,6 @@
 import { describeValue, invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
-import { isComplex } from "../types/dtype.ts";
+import { isComplex, ordered } from "../types/dtype.ts";
 import { checkInteger, compatible, formatShape, promoteSpecs } from "../types/shape.ts";
 import { filled, iota } from "./constants.ts";
 import { composite, firstShape } from "./define.ts";
@@ -8,7 +8,7 @@ import { add, equal, less, lessEqual, logicalNot, mul, sub, where } from "./elem
 import { gather, scatter } from "./indexing.ts";
 import { foldMax } from "./reductions.ts";
 import { cumsum } from "./scans.ts";
-import { ordered, sort, sortKey } from "./sorting.ts";
+import { sort, sortKey } from "./sorting.ts";
 import { convert, flat, reshape } from "./views.ts";
 
 export type SearchSide = "left" | "right";

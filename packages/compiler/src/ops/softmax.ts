@@ -1,6 +1,6 @@
 import type { Value } from "../graph/graph.ts";
-import { normalizeAxis, type Shape } from "../types/shape.ts";
-import { composite } from "./define.ts";
+import { normalizeAxis } from "../types/shape.ts";
+import { composite, shapeWithAxis } from "./define.ts";
 import { div, exp, log, mul, sub } from "./elementwise/index.ts";
 import { floating, foldMax, foldSum, realFloat } from "./reductions.ts";
 import { convert, stopGradient } from "./views.ts";
@@ -17,13 +17,6 @@ export function shifted(x: Value, axis: number): Value {
 
 export function logNormalizer(scores: Value, axis: number): Value {
   return log(foldSum([exp(scores)], axesOf(scores, axis)));
-}
-
-function shapeWithAxis(op: string): (shapes: readonly Shape[], attrs: { axis: number }) => Shape[] {
-  return ([shape], { axis }) => {
-    normalizeAxis(op, axis, shape.length);
-    return [shape];
-  };
 }
 
 export const softmax = composite<{ axis: number }>({

@@ -1,11 +1,10 @@
-import { invalidArgument } from "../errors.ts";
 import type { Value } from "../graph/graph.ts";
 import { type ScalarFunction, scalarFunction } from "../kernel/formula.ts";
-import { type DType, dtypes, isComplex } from "../types/dtype.ts";
+import { type DType, dtypes, ordered } from "../types/dtype.ts";
 import { ranges } from "../types/scalar.ts";
-import { checkInteger, normalizeAxis, type Shape } from "../types/shape.ts";
+import { checkInteger, normalizeAxis } from "../types/shape.ts";
 import { coordinates, filled } from "./constants.ts";
-import { composite, firstShape, primitive } from "./define.ts";
+import { composite, firstShape, primitive, shapeWithAxis } from "./define.ts";
 import {
   bitwiseAnd,
   bitwiseNot,
@@ -112,24 +111,12 @@ export interface SortAttrs {
   readonly descending: boolean;
 }
 
-export function ordered(op: string, dtype: DType): DType {
-  if (isComplex(dtype)) throw invalidArgument(op, `${dtype} has no order.`);
-  return dtype;
-}
-
-function sortedShape(op: string): (shapes: readonly Shape[], attrs: SortAttrs) => Shape[] {
-  return ([shape], { axis }) => {
-    normalizeAxis(op, axis, shape.length);
-    return [shape];
-  };
-}
-
 /** Stable in both directions. NaN counts as the greatest. */
 export const argsort = composite<SortAttrs>({
   name: "argsort",
   defaults: { axis: -1, descending: false },
   dtypes: ([x]) => [ordered("argsort", x.dtype) && "int64"],
-  shapes: sortedShape("argsort"),
+  shapes: shapeWithAxis("argsort"),
   decompose([x], attrs) {
     const axis = normalizeAxis("argsort", attrs.axis, x.rank);
     return [firstInOrder(x, axis, attrs.descending, x.shape[axis])];
@@ -140,7 +127,7 @@ export const sort = composite<SortAttrs>({
   name: "sort",
   defaults: { axis: -1, descending: false },
   dtypes: ([x]) => [ordered("sort", x.dtype)],
-  shapes: sortedShape("sort"),
+  shapes: shapeWithAxis("sort"),
   decompose: ([x], attrs) => [
     gather([x, argsort([x], attrs)], { axis: normalizeAxis("sort", attrs.axis, x.rank) }),
   ],

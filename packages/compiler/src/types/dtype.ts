@@ -72,6 +72,12 @@ export function checkDType(op: string, dtype: unknown): DType {
   throw invalidArgument(op, `dtype must be one of ${dtypeNames.join(", ")}, got ${describeValue(dtype)}.`);
 }
 
+/** For ops that compare: gives the dtype back, unless it is complex. */
+export function ordered(op: string, dtype: DType): DType {
+  if (isComplex(dtype)) throw invalidArgument(op, `${dtype} has no order.`);
+  return dtype;
+}
+
 /** The dtype in which two tensors are combined, by PyTorch's rules. */
 export function promote(op: string, a: DType, b: DType): DType {
   if (a === b || b === "bool") return a;

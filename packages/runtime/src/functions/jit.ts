@@ -31,17 +31,17 @@ function descend(from: Trie<Traced[]>, item: unknown, tensors: Tensor[], depth =
       "jit",
       `an argument cannot be a ${item.constructor.name}. Pass tensors, alone or in arrays and plain objects.`,
     );
-  } else entry = descendFields(entry.descend(item), item, new Set());
+  } else entry = descendFields(entry.descend(item), item);
   return entry;
 }
 
 /** A trace captures the tensors in an object's fields, so putting another there, or another layer, is a new signature. */
-function descendFields(from: Trie<Traced[]>, item: unknown, seen: Set<unknown>): Trie<Traced[]> {
+function descendFields(from: Trie<Traced[]>, item: unknown, seen?: Set<unknown>): Trie<Traced[]> {
   if (item instanceof Tensor) return from.child(item);
-  if (typeof item !== "object" || item === null || ArrayBuffer.isView(item) || seen.has(item)) return from;
-  seen.add(item);
+  if (typeof item !== "object" || item === null || ArrayBuffer.isView(item) || seen?.has(item)) return from;
+  const visited = (seen ?? new Set()).add(item);
   return Object.values(item).reduce(
-    (entry: Trie<Traced[]>, field) => descendFields(entry, field, seen),
+    (entry: Trie<Traced[]>, field) => descendFields(entry, field, visited),
     from,
   );
 }
