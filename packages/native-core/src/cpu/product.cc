@@ -3,6 +3,9 @@
 #include <cblas.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <thread>
 
 extern "C" {
 extern int blas_cpu_number, blas_num_threads;
@@ -16,6 +19,16 @@ int __wrap_blas_thread_init() {
 
 namespace tenspool::cpu {
 namespace {
+
+std::atomic<int> multiplying{0};
+std::atomic<bool> exiting{false};
+
+// OpenBLAS's destructor unmaps its buffers, when queued work may still be running. Exit handlers come before
+// any library's destructors.
+[[maybe_unused]] const int kStopsAtExit = std::atexit([] {
+  exiting = true;
+  while (multiplying > 0) std::this_thread::yield();
+});
 
 template <class T>
 struct Operand {
@@ -77,7 +90,10 @@ void MultiplyRegionOf(const Product& product, void* const* slots, const Region& 
 }  // namespace
 
 void MultiplyRegion(const Product& product, void* const* slots, const Region& region) {
-  (product.element_bytes == 4 ? MultiplyRegionOf<float> : MultiplyRegionOf<double>)(product, slots, region);
+  const auto multiply = product.element_bytes == 4 ? MultiplyRegionOf<float> : MultiplyRegionOf<double>;
+  ++multiplying;
+  if (!exiting) multiply(product, slots, region);
+  --multiplying;
 }
 
 const char* BlasDescription() { return openblas_get_config(); }

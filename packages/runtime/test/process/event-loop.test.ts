@@ -36,7 +36,8 @@ test("memory that is dropped during async calls is not reused under them", async
   expect(means).toEqual(Array.from({ length: 60 }, (_, at) => (at % 3) ** 3));
 });
 
-test("a process can exit in the middle of an async call", async () => {
+// It is a race with the libraries' destructors, so once would seldom show it.
+test("a process can exit in the middle of an async call", { repeats: 15 }, async () => {
   const exited = await inChild((tp) => {
     const x = tp.ones([512, 512]).mul(1);
     for (let call = 0; call < 20; call++) tp.jit((y) => y.matmul(y)).async(x);
